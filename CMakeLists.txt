@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.22)
+project(lnrsi VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LNRSI_BUILD_COMMAND "Build the readers, the video module and the command" ON)
+option(LNRSI_BUILD_TESTS "Build the C++ tests" ${PROJECT_IS_TOP_LEVEL})
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")  # -O3 doubles the build time; hot loops are marked.
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+
+include(cmake/targets.cmake)
+
+add_subdirectory(src)
+if(LNRSI_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

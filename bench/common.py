@@ -1,0 +1,70 @@
+"""Running, timing and tabulating, shared by the benchmarks."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+ROOT = Path(__file__).resolve().parent.parent
+COMMAND = ROOT / "build" / "lnrsi"
+RESULTS = ROOT / "build" / "bench"
+
+T = TypeVar("T")
+
+
+@dataclass
+class Run:
+    seconds: float
+    peak_mb: float
+    stdout: str
+
+
+def run(*arguments: object) -> Run:
+    """Run a program to its end, measuring the whole process."""
+    with tempfile.NamedTemporaryFile("r") as peak:
+        # GNU time starts the program, so that this process's own memory is not counted.
+        line = ["/usr/bin/time", "-f", "%M", "-o", peak.name, *map(str, arguments)]
+        done, seconds = timed(lambda: subprocess.run(line, capture_output=True, text=True))
+        if done.returncode != 0:
+            raise RuntimeError(f"{' '.join(line[5:])} failed: {done.stderr}")
+        return Run(seconds, int(peak.read()) / 1024, done.stdout)
+
+
+def run_lnrsi(*arguments: object) -> tuple[np.ndarray, dict[str, Any], Run]:
+    """Run a command that prints labels; return them, its JSON summary and its cost."""
+    with tempfile.TemporaryDirectory() as folder:
+        summary = Path(folder) / "summary.json"
+        cost = run(COMMAND, *arguments, "--quiet", "--json", summary)
+        return np.array(cost.stdout.split(), int), json.loads(summary.read_text()), cost
+
+
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    start = time.perf_counter()
+    result = work()
+    return result, time.perf_counter() - start
+
+
+def error(labels: np.ndarray, truth: np.ndarray) -> float:
+    """Percentage of points mislabelled under the best matching, independently of the library."""
+    found = np.unique(labels, return_inverse=True)[1]
+    true = np.unique(truth, return_inverse=True)[1]
+    counts = np.zeros((found.max() + 1, true.max() + 1))
+    np.add.at(counts, (found, true), 1)
+    return float(100 * (1 - counts[linear_sum_assignment(-counts)].sum() / len(found)))
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a Markdown table, each row as soon as it is ready."""
+    print(f"\n### {title} ({len(os.sched_getaffinity(0))} cores)\n")
+    print("| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
+    for row in rows:
+        cells = (f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print("| " + " | ".join(cells) + " |", flush=True)

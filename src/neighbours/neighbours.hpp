@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "linalg/products.hpp"
+#include "lnrsi/types.hpp"
+
+namespace lnrsi {
+
+enum class Metric {
+  euclidean,
+  /// For unit rows: the distance to the nearer of x and -x, which lie on one subspace.
+  angular,
+};
+
+/// For each query, its nearest points, nearest first, with ties broken by index.
+struct Neighbours {
+  RowMatrix<int> indices;
+  MatrixF distances;
+};
+
+/// Finds neighbours among fixed points: exactly where that is cheap, else approximately.
+/// A query's answer depends on the points and the seed alone, never on the other queries.
+class NeighbourIndex {
+ public:
+  /// The points must outlive the index.
+  NeighbourIndex(const ConstRef<float>& points, Metric metric, std::uint64_t seed);
+  ~NeighbourIndex();
+
+  /// The neighbours of the index's own rows first to first + count - 1, each without itself.
+  [[nodiscard]] Neighbours of_rows(Index first, Index count, int neighbours) const;
+  /// The neighbours of other points.
+  [[nodiscard]] Neighbours of_queries(const ConstRef<float>& queries, int neighbours) const;
+
+  [[nodiscard]] bool is_exact() const;
+
+ private:
+  struct Cells;
+  std::unique_ptr<Cells> cells_;
+};
+
+}  // namespace lnrsi

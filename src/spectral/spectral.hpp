@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+#include "lnrsi/summary.hpp"
+#include "lnrsi/types.hpp"
+
+namespace lnrsi {
+
+/// The low end of a graph's normalised Laplacian, I - D^-1/2 A D^-1/2. Isolated points are set
+/// aside: they add no eigenvalue, and their rows are zero.
+struct Spectrum {
+  Vector values;     ///< Ascending, with one exact 0 for each component. May be fewer than asked.
+  MatrixF vectors;   ///< n x values.size().
+  Labels component;  ///< Of each point, largest component first; kRejected if isolated.
+  int components = 0;
+  Convergence convergence;
+};
+
+struct SpectrumOptions {
+  /// The residual norm at which an eigenpair is accepted.
+  double tolerance = 1e-4;
+  std::uint64_t seed = 0;
+};
+
+/// The `count` smallest eigenpairs for a symmetric, nonnegative affinity.
+[[nodiscard]] Spectrum laplacian_spectrum(const Graph& affinity, int count,
+                                          const SpectrumOptions& options = {});
+[[nodiscard]] Spectrum laplacian_spectrum(const MatrixF& affinity, int count,
+                                          const SpectrumOptions& options = {});
+
+/// k groups from the first k eigenvectors. With k components or more, those are the groups, and
+/// the surplus is merged by a fixed rule. Isolated points get kRejected.
+[[nodiscard]] Labels cut_spectrum(const Spectrum& spectrum, int k, std::uint64_t seed);
+
+}  // namespace lnrsi

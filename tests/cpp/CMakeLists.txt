@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+
+# One test program for each folder, so that a change rebuilds and runs little.
+file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+list(FILTER folders EXCLUDE REGEX "\\.")
+foreach(folder IN LISTS folders)
+  set(library lnrsi)
+  if(folder MATCHES "^(io|media|report)$")
+    if(NOT LNRSI_BUILD_COMMAND)
+      continue()
+    endif()
+    set(library lnrsi_${folder})
+  endif()
+  add_executable(test_${folder})
+  lnrsi_sources(test_${folder} ${folder})
+  target_include_directories(test_${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_options(test_${folder} PRIVATE -O0)  # The library does the work; these only ask.
+  target_link_libraries(test_${folder} PRIVATE ${library} GTest::gtest_main)
+  set_target_properties(test_${folder} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${folder} COMMAND test_${folder})
+endforeach()
