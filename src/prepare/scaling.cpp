@@ -1,0 +1,30 @@
+#include "prepare/scaling.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/job.hpp"
+
+namespace lnrsi {
+
+template <typename Scalar>
+RowMatrix<Scalar> unit_rows(const Points& points) {
+  constexpr Index kBlockEntries = 1 << 15;
+  RowMatrix<Scalar> unit(points.rows(), points.cols());
+  const Index block_rows = std::max<Index>(1, kBlockEntries / std::max<Index>(1, points.cols()));
+  parallel_blocks(points.rows(), block_rows, [&](Index first, Index count) {
+    const Matrix block = points.middle_rows(first, count).copy<double>();
+    for (Index i = 0; i < count; ++i) {
+      const double square = block.row(i).squaredNorm();
+      const double length = std::isnormal(square) ? std::sqrt(square) : block.row(i).stableNorm();
+      const double scale = std::isnormal(length) ? 1 / length : 0;
+      unit.row(first + i) = (block.row(i) * scale).template cast<Scalar>();
+    }
+  });
+  return unit;
+}
+
+template Matrix unit_rows<double>(const Points&);
+template MatrixF unit_rows<float>(const Points&);
+
+}  // namespace lnrsi
