@@ -1,0 +1,116 @@
+#include "linalg/partial_svd.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace lnrsi {
+namespace {
+
+/// Vectors followed beyond the rank: they speed up convergence and catch values that rise.
+constexpr Index kSpareVectors = 6;
+/// Steps of subspace iteration that make random vectors useful.
+constexpr int kColdSteps = 3;
+/// Following more than a third of the vectors costs as much as finding them all.
+constexpr Index kDenseShare = 3;
+constexpr int kNormSteps = 30;
+constexpr double kNormTolerance = 1e-4;
+
+Index width_for(Index rank) { return rank + kSpareVectors + rank / 5; }
+
+template <typename Scalar>
+Svd<Scalar> leading_triplets(const Svd<Scalar>& svd, Index count) {
+  return {svd.left.leftCols(count), svd.values.head(count), svd.right.topRows(count)};
+}
+
+/// The SVD of the matrix's projection on the span of matrix * basis^T. The left vectors are
+/// returned in the coordinates of `range`, the orthonormal rows of that span.
+template <typename Scalar>
+Svd<Scalar> subspace_step(const RowMatrix<Scalar>& matrix, const RowMatrix<Scalar>& basis,
+                          RowMatrix<Scalar>& range) {
+  range = times_transposed(basis, matrix);
+  orthonormalise_rows(range);
+  return thin_svd<Scalar>(times(range, matrix));
+}
+
+}  // namespace
+
+template <typename Scalar>
+Svd<Scalar> svd_above(const RowMatrix<Scalar>& matrix, Scalar threshold) {
+  // The Gram matrix is several times faster, but squaring loses the small values.
+  const bool gram_resolves =
+      threshold > std::cbrt(std::numeric_limits<Scalar>::epsilon()) * matrix.norm();
+  if (!gram_resolves) {
+    const Svd<Scalar> svd = thin_svd(matrix);
+    return leading_triplets(svd, (svd.values.array() > threshold).count());
+  }
+  const bool tall = matrix.rows() >= matrix.cols();
+  const EigenPairs<Scalar> pairs = symmetric_eigen<Scalar>(tall ? transposed_times(matrix, matrix)
+                                                                : times_transposed(matrix, matrix));
+  const Index rank = (pairs.values.array() > threshold * threshold).count();
+  const Column<Scalar> values = pairs.values.head(rank).cwiseSqrt();
+  const RowMatrix<Scalar> vectors = pairs.vectors.topRows(rank);
+  const RowMatrix<Scalar> divided = values.cwiseInverse().asDiagonal() * vectors;
+  if (tall) return {times_transposed(matrix, divided), values, vectors};
+  return {vectors.transpose(), values, times(divided, matrix)};
+}
+
+template <typename Scalar>
+Scalar spectral_norm(const RowMatrix<Scalar>& matrix) {
+  const Index width = std::min({kSpareVectors, matrix.rows(), matrix.cols()});
+  if (width == 0) return 0;
+  RowMatrix<Scalar> basis = Random(0).normal_matrix(width, matrix.cols()).cast<Scalar>();
+  RowMatrix<Scalar> range;
+  Scalar norm = 0;
+  for (int step = 0; step < kNormSteps; ++step) {
+    Svd<Scalar> svd = subspace_step(matrix, basis, range);
+    const Scalar gain = svd.values[0] - norm;
+    norm = svd.values[0];
+    if (gain <= kNormTolerance * norm) break;
+    basis = std::move(svd.right);
+  }
+  return norm;
+}
+
+template <typename Scalar>
+void PartialSvd<Scalar>::resize_basis(Index width, Index cols) {
+  const Index added = width - basis_.rows();
+  basis_.conservativeResize(width, cols);
+  if (added > 0) basis_.bottomRows(added) = random_.normal_matrix(added, cols).cast<Scalar>();
+}
+
+template <typename Scalar>
+Svd<Scalar> PartialSvd<Scalar>::above(const RowMatrix<Scalar>& matrix, Scalar threshold) {
+  if (basis_.cols() != matrix.cols()) basis_.resize(0, matrix.cols());
+  int steps = basis_.rows() == 0 ? kColdSteps : 1;
+  RowMatrix<Scalar> range;
+  for (Index width = width_for(rank_);
+       width * kDenseShare <= std::min(matrix.rows(), matrix.cols()); width *= 2) {
+    resize_basis(width, matrix.cols());
+    Svd<Scalar> svd;
+    for (int step = 0; step < steps; ++step) {
+      svd = subspace_step(matrix, basis_, range);
+      basis_ = svd.right;
+    }
+    rank_ = (svd.values.array() > threshold).count();
+    if (rank_ + kSpareVectors / 2 <= width) {
+      svd = leading_triplets(svd, rank_);
+      svd.left = transposed_times(range, svd.left);
+      return svd;
+    }
+    steps = kColdSteps;
+  }
+  Svd<Scalar> svd = svd_above(matrix, threshold);
+  rank_ = svd.values.size();
+  basis_ = svd.right;
+  return svd;
+}
+
+template Svd<float> svd_above(const MatrixF&, float);
+template Svd<double> svd_above(const Matrix&, double);
+template float spectral_norm(const MatrixF&);
+template double spectral_norm(const Matrix&);
+template class PartialSvd<float>;
+template class PartialSvd<double>;
+
+}  // namespace lnrsi
