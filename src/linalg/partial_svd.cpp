@@ -59,7 +59,7 @@ template <typename Scalar>
 Scalar spectral_norm(const RowMatrix<Scalar>& matrix) {
   const Index width = std::min({kSpareVectors, matrix.rows(), matrix.cols()});
   if (width == 0) return 0;
-  RowMatrix<Scalar> basis = Random(0).normal_matrix(width, matrix.cols()).cast<Scalar>();
+  RowMatrix<Scalar> basis = Random(0).normal_matrix(width, matrix.cols()).template cast<Scalar>();
   RowMatrix<Scalar> range;
   Scalar norm = 0;
   for (int step = 0; step < kNormSteps; ++step) {
