@@ -3,4 +3,6 @@
 #include "lnrsi/cluster.hpp"
 #include "lnrsi/model.hpp"
 #include "lnrsi/motion.hpp"
+#include "lnrsi/representation.hpp"
 #include "lnrsi/score.hpp"
+#include "lnrsi/synth.hpp"

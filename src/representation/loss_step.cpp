@@ -1,0 +1,76 @@
+#include "representation/loss_step.hpp"
+
+#include <cmath>
+
+#include "runtime/job.hpp"
+
+namespace lnrsi {
+namespace {
+
+constexpr int kSecularSteps = 50;
+constexpr double kSecularTolerance = 1e-12;
+constexpr Index kGapRows = 256;
+
+}  // namespace
+
+LossStep::LossStep(Loss loss, double fit, const Vector& singular, double penalty)
+    : loss_(loss),
+      squares_(singular.cwiseAbs2()),
+      gains_(fit / penalty * squares_),
+      shares_(Vector::Ones(singular.size())) {
+  if (loss == Loss::squared) shares_ = gains_.array() / (gains_.array() + 1);
+}
+
+/// For the l2,1 loss p = g t / (t + gain), where t is the norm of the residual p o singular. So t
+/// is 0 or the root of |singular o g / (t + gain)| = 1. The reciprocal of that norm is concave, so
+/// Newton's method rises to the root from 0 without overshooting.
+template <typename Scalar>
+double LossStep::remaining_norm(const Scalar* gap, Index stride) const {
+  double norm = 0;
+  for (int step = 0; step < kSecularSteps; ++step) {
+    double sum = 0;
+    double slope = 0;
+#pragma omp simd reduction(+ : sum, slope)
+    for (Index k = 0; k < gains_.size(); ++k) {
+      const double inverse = 1 / (norm + gains_[k]);
+      const double scaled = gap[k * stride] * inverse;
+      sum += squares_[k] * scaled * scaled;
+      slope += squares_[k] * scaled * scaled * inverse;
+    }
+    if (sum <= 1 + kSecularTolerance) break;
+    norm += (std::sqrt(sum) - 1) * sum / slope;
+  }
+  return norm;
+}
+
+template <typename Scalar>
+void LossStep::close(Scalar* gap, Index stride) const {
+  if (loss_ != Loss::l21) {
+    for (Index k = 0; k < shares_.size(); ++k) gap[k * stride] *= static_cast<Scalar>(shares_[k]);
+    return;
+  }
+  const double norm = remaining_norm(gap, stride);
+  for (Index k = 0; k < gains_.size(); ++k) {
+    gap[k * stride] *= static_cast<Scalar>(gains_[k] / (norm + gains_[k]));
+  }
+}
+
+template <typename Scalar>
+void LossStep::close_rows(RowMatrix<Scalar>& gaps) const {
+  parallel_blocks(gaps.rows(), kGapRows, [&](Index first, Index count) {
+    for (Index i = first; i < first + count; ++i) close(gaps.row(i).data(), 1);
+  });
+}
+
+double loss_value(Loss loss, double fit, const Vector& singular, const Matrix& gaps) {
+  if (loss == Loss::exact) return 0;
+  const Vector squares = (gaps * singular.asDiagonal()).rowwise().squaredNorm();
+  return loss == Loss::squared ? fit / 2 * squares.sum() : fit * squares.cwiseSqrt().sum();
+}
+
+template void LossStep::close(float*, Index) const;
+template void LossStep::close(double*, Index) const;
+template void LossStep::close_rows(MatrixF&) const;
+template void LossStep::close_rows(Matrix&) const;
+
+}  // namespace lnrsi
