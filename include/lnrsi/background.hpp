@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "lnrsi/execution.hpp"
+#include "lnrsi/frame.hpp"
+#include "lnrsi/summary.hpp"
+
+namespace lnrsi {
+
+struct BackgroundOptions {
+  /// Frames that share one low-rank model, at least 2. Memory grows with it, and whatever stands
+  /// still for about half of it becomes background.
+  int window = 200;
+  /// How many times its usual deviation a pixel must differ by to be foreground, > 0.
+  /// Left empty, it is automatic.
+  std::optional<double> threshold;
+  /// Remove specks from the masks and fill their holes.
+  bool clean_masks = true;
+  Execution execution;
+};
+
+/// One frame, taken apart.
+struct Separation {
+  Index index = 0;  ///< The frame's number, from 0.
+  Frame background;
+  Frame foreground;  ///< The frame under the mask, black elsewhere.
+  Frame mask;        ///< Grey: 255 is foreground and 0 is background.
+};
+
+/// Splits a fixed camera's video into a low-rank background and what moves before it.
+///
+/// `sink` gets every frame, in order. Both callbacks run on the calling thread. Memory does not
+/// depend on the video's length. Throws InputError for fewer than two frames or mixed sizes.
+/// The summary's settings include "frames", "height", "width" and "foreground_share".
+Summary subtract_background(const FrameSource& source,
+                            const std::function<void(const Separation&)>& sink,
+                            const BackgroundOptions& options = {});
+
+}  // namespace lnrsi
