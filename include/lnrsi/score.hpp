@@ -1,6 +1,8 @@
 #pragma once
 
-#include <Eigen/Core>
+#include <vector>
+
+#include <Eigen/SparseCore>
 
 #include "lnrsi/types.hpp"
 
@@ -15,5 +17,19 @@ struct Score {
 
 /// Compares two labellings of the same points. Any integers serve as labels.
 [[nodiscard]] Score score(const Labels& labels, const Labels& truth);
+
+/// How the groups of one labelling overlap the classes of another.
+struct Confusion {
+  std::vector<int> groups;   ///< The distinct labels, ascending: one for each row.
+  std::vector<int> classes;  ///< The distinct true labels, ascending: one for each column.
+  Eigen::SparseMatrix<int, Eigen::RowMajor> counts;
+  /// For each row, its column in the best one-to-one matching, or -1 if it has none.
+  std::vector<int> matches;
+};
+
+[[nodiscard]] Confusion confusion(const Labels& labels, const Labels& truth);
+
+/// The same groups numbered from 0 by first appearance. kRejected stays as it is.
+[[nodiscard]] Labels renumber(Labels labels);
 
 }  // namespace lnrsi

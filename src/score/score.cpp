@@ -1,0 +1,87 @@
+#include "lnrsi/score.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "runtime/text.hpp"
+#include "score/matching.hpp"
+
+namespace lnrsi {
+namespace {
+
+std::vector<int> distinct_labels(Labels labels) {
+  std::ranges::sort(labels);
+  labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
+  return labels;
+}
+
+int rank_of_label(const std::vector<int>& distinct, int label) {
+  return static_cast<int>(std::ranges::lower_bound(distinct, label) - distinct.begin());
+}
+
+/// What the scores need to know of a partition with the given positive sizes.
+struct Partition {
+  double entropy = 0;
+  double pairs = 0;
+
+  Partition(const Eigen::Ref<const Eigen::VectorXi>& sizes, double n) {
+    for (const double size : sizes) {
+      entropy -= size / n * std::log(size / n);
+      pairs += size * (size - 1) / 2;
+    }
+  }
+};
+
+}  // namespace
+
+Confusion confusion(const Labels& labels, const Labels& truth) {
+  if (labels.size() != truth.size() || labels.empty()) {
+    throw InputError(text("there are ", labels.size(), " labels and ", truth.size(),
+                          " true labels, but scoring needs one of each for every point"));
+  }
+  Confusion table{.groups = distinct_labels(labels), .classes = distinct_labels(truth)};
+  std::vector<Eigen::Triplet<int>> entries;
+  entries.reserve(labels.size());
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    entries.emplace_back(rank_of_label(table.groups, labels[i]),
+                         rank_of_label(table.classes, truth[i]), 1);
+  }
+  table.counts.resize(std::ssize(table.groups), std::ssize(table.classes));
+  table.counts.setFromTriplets(entries.begin(), entries.end());
+  table.matches = heaviest_matching(table.counts);
+  return table;
+}
+
+Score score(const Labels& labels, const Labels& truth) {
+  const Confusion table = confusion(labels, truth);
+  const auto& counts = table.counts;
+  // One entry in each row and column: the partitions are equal, and the ratios below may be 0/0.
+  if (counts.nonZeros() == counts.rows() && counts.rows() == counts.cols()) {
+    return {.error = 0, .nmi = 1, .ari = 1};
+  }
+  const auto n = static_cast<double>(labels.size());
+  double matched = 0;
+  for (Index row = 0; row < counts.rows(); ++row) {
+    if (table.matches[row] >= 0) matched += counts.coeff(row, table.matches[row]);
+  }
+  const Partition groups(counts * Eigen::VectorXi::Ones(counts.cols()), n);
+  const Partition classes(counts.transpose() * Eigen::VectorXi::Ones(counts.rows()), n);
+  const Partition both(counts.coeffs().matrix(), n);
+  const double entropies = groups.entropy + classes.entropy;
+  const double chance = groups.pairs * classes.pairs / (n * (n - 1) / 2);
+  return {.error = (n - matched) / n,
+          .nmi = std::max(0.0, 2 * (entropies - both.entropy) / entropies),
+          .ari = (both.pairs - chance) / ((groups.pairs + classes.pairs) / 2 - chance)};
+}
+
+Labels renumber(Labels labels) {
+  std::unordered_map<int, int> numbers;
+  for (int& label : labels) {
+    if (label == kRejected) continue;
+    label = numbers.try_emplace(label, static_cast<int>(numbers.size())).first->second;
+  }
+  return labels;
+}
+
+}  // namespace lnrsi
