@@ -47,6 +47,9 @@ struct Parameters {
   std::optional<double> l1_ratio;
   /// `lsr` only: forbid a point to represent itself.
   std::optional<bool> zero_diagonal;
+  /// For the dense and comparison methods: scale the points to unit length first. False takes them
+  /// as given, and `fit` is then in their units.
+  std::optional<bool> unit_length;
 };
 
 }  // namespace lnrsi

@@ -92,7 +92,8 @@ void check_usable(const Parameters& p, std::initializer_list<std::string_view> u
       {"tolerance", p.tolerance.has_value()},
       {"max-iterations", p.max_iterations.has_value()},
       {"l1-ratio", p.l1_ratio.has_value()},
-      {"zero-diagonal", p.zero_diagonal.has_value()}};
+      {"zero-diagonal", p.zero_diagonal.has_value()},
+      {"unit-length", p.unit_length.has_value()}};
   for (const auto& [name, is_set] : given) {
     if (is_set && std::find(usable.begin(), usable.end(), name) == usable.end()) {
       throw InputError(text("the option ", name, " does not apply to ", user));
