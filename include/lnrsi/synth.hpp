@@ -43,13 +43,13 @@ struct Damage {
 enum class Arrangement {
   random,        ///< In general position: independent if they fit in the space, else not.
   independent,   ///< The same, but refused unless they fit.
-  dependent,     ///< Within a space of half their total dimension, and at least two of them.
+  dependent,     ///< Three or more, in a space of about half their total dimension.
   intersecting,  ///< All through one subspace of dimension `shared`.
 };
 
 [[nodiscard]] std::string_view name(Arrangement value);
 /// The inverse of name(). Other text throws InputError with the choices.
-[[nodiscard]] Arrangement parse_arrangement(std::string_view text);
+[[nodiscard]] Arrangement parse_arrangement(std::string_view given);
 
 struct SubspaceOptions {
   Index points = 500;  ///< In all. Groups are consecutive, and as equal in size as can be.
