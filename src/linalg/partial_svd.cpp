@@ -92,7 +92,7 @@ Svd<Scalar> PartialSvd<Scalar>::above(const RowMatrix<Scalar>& matrix, Scalar th
       svd = subspace_step(matrix, basis_, range);
       basis_ = svd.right;
     }
-    rank_ = (svd.values.array() > threshold).count();
+    rank_ = std::min(most_, (svd.values.array() > threshold).count());
     if (rank_ + kSpareVectors / 2 <= width) {
       svd = leading_triplets(svd, rank_);
       svd.left = transposed_times(range, svd.left);
@@ -101,7 +101,8 @@ Svd<Scalar> PartialSvd<Scalar>::above(const RowMatrix<Scalar>& matrix, Scalar th
     steps = kColdSteps;
   }
   Svd<Scalar> svd = svd_above(matrix, threshold);
-  rank_ = svd.values.size();
+  rank_ = std::min(most_, svd.values.size());
+  if (rank_ < svd.values.size()) svd = leading_triplets(svd, rank_);
   basis_ = svd.right;
   return svd;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "runtime/random.hpp"
@@ -22,6 +24,9 @@ template <typename Scalar>
 template <typename Scalar>
 class PartialSvd {
  public:
+  /// No call returns more than `most` triplets.
+  explicit PartialSvd(Index most = std::numeric_limits<Index>::max()) : most_(most) {}
+
   /// The triplets whose value exceeds `threshold`; there may be none.
   [[nodiscard]] Svd<Scalar> above(const RowMatrix<Scalar>& matrix, Scalar threshold);
 
@@ -29,6 +34,7 @@ class PartialSvd {
   void resize_basis(Index width, Index cols);
 
   RowMatrix<Scalar> basis_;  ///< The right singular vectors so far.
+  Index most_;
   Index rank_ = 0;
   Random random_{0};
 };

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "lnrsi/types.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi {
+
+/// Refuses stored components that are damaged, or that do not fit the new points.
+inline void check_components(const Matrix& components, const Vector& singular_values, double weight,
+                             const Points& points) {
+  const bool whole = components.rows() == singular_values.size() && components.allFinite() &&
+                     singular_values.allFinite() && (singular_values.array() > 0).all();
+  if (!whole || !(weight > 0)) {
+    throw InputError(
+        "the model is damaged: it needs a positive weight, and a positive singular value for each "
+        "component");
+  }
+  if (components.cols() != points.cols()) {
+    throw InputError(text("the points have ", points.cols(),
+                          " features, but the model was fitted on ", components.cols()));
+  }
+}
+
+}  // namespace lnrsi

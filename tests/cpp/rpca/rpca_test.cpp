@@ -1,0 +1,168 @@
+#include "lnrsi/rpca.hpp"
+
+#include <cmath>
+
+#include <gtest/gtest.h>
+
+#include "linalg/products.hpp"
+#include "runtime/random.hpp"
+
+namespace lnrsi {
+namespace {
+
+Matrix smooth_rank_one() {
+  const Vector steps = Vector::LinSpaced(20, 0, 0.95);
+  return times_transposed(Matrix(1 + steps.array()), Matrix(2 - steps.array()));
+}
+
+Matrix spiked_rank_one() {
+  Matrix spiked = smooth_rank_one();
+  spiked(2, 5) += 10;
+  spiked(11, 17) -= 10;
+  spiked(16, 3) += 10;
+  return spiked;
+}
+
+Matrix random_low_rank(Index rows, Index cols, Index rank, Random& random) {
+  const Matrix left = random.normal_matrix(rows, rank);
+  return times(left, random.normal_matrix(rank, cols));
+}
+
+double relative_error(const Matrix& found, const Matrix& truth) {
+  return Matrix(found - truth).stableNorm() / truth.stableNorm();
+}
+
+TEST(Rpca, SeparatesSpikesInAnyUnit) {
+  for (const double unit : {1e-200, 1e-6, 1.0, 1e6, 1e200}) {
+    const Matrix data = unit * spiked_rank_one();
+    const RpcaResult result = robust_pca(data);
+    EXPECT_EQ(result.summary.convergence->status, Status::converged);
+    EXPECT_LT(relative_error(result.low_rank, unit * smooth_rank_one()), 1e-6);
+    EXPECT_LT(relative_error(result.sparse, data - unit * smooth_rank_one()), 1e-6);
+    EXPECT_EQ((result.sparse.array() != 0).count(), 3);
+    EXPECT_EQ(result.model.components.rows(), 1);
+    const double optimum = smooth_rank_one().norm() + 30 / std::sqrt(20.0);
+    EXPECT_NEAR(result.summary.convergence->objective / unit, optimum, 1e-5);
+  }
+}
+
+TEST(Rpca, RecoveryDoesNotDependOnTheErrorsSizeOrTheThreads) {
+  Random random(1);
+  const Matrix truth = random_low_rank(400, 90, 4, random);
+  for (const double size : {1.0, 1e12}) {
+    Matrix data = truth;
+    for (const Index i : random.sample(data.size(), 1800)) data(i) += size * random.normal();
+    const RpcaResult result = robust_pca(data, {.execution = {.threads = 1}});
+    EXPECT_LT(relative_error(result.low_rank, truth), 1e-6);
+    EXPECT_EQ(result.model.components.rows(), 4);
+    EXPECT_TRUE(robust_pca(data, {.execution = {.threads = 7}}).low_rank == result.low_rank);
+  }
+}
+
+TEST(Rpca, FillsInMissingEntries) {
+  Matrix data = spiked_rank_one();
+  data(0, 1) = data(7, 7) = data(19, 4) = NAN;
+  const RpcaResult result = robust_pca(data);
+  EXPECT_LT(relative_error(result.low_rank, smooth_rank_one()), 1e-6);
+  EXPECT_EQ(result.sparse(7, 7), 0);
+  EXPECT_TRUE(result.summary.warnings.empty());
+  data.row(3).setConstant(NAN);
+  EXPECT_EQ(robust_pca(data).summary.warnings.size(), 1);
+}
+
+TEST(Rpca, TallAndWideFitInASmallMultipleOfTheInput) {
+  Matrix tall(100'000, 5);
+  for (Index i = 0; i < tall.size(); ++i) tall.data()[i] = (1 + i / 5 % 7) * (1 + i % 5);
+  const RpcaOptions options{.execution = {.memory = 6 * sizeof(double) * tall.size()}};
+  EXPECT_LT(relative_error(robust_pca(tall, options).low_rank, tall), 1e-6);
+  EXPECT_LT(relative_error(robust_pca(tall.transpose(), options).low_rank, tall.transpose()), 1e-6);
+  EXPECT_THROW((void)robust_pca(tall, {.execution = {.memory = 1000}}), InputError);
+}
+
+TEST(Rpca, RowNormFindsExactlyTheCorruptedPoints) {
+  Random random(2);
+  for (const Index cols : {30, 200}) {
+    const Matrix truth = random_low_rank(100, cols, 3, random);
+    Matrix data = truth;
+    data.topRows(10) += 3 * random.normal_matrix(10, cols);
+    const RpcaResult result = robust_pca(data, {.norm = ErrorNorm::l21});
+    EXPECT_EQ(result.model.components.rows(), 3);
+    EXPECT_GT(result.sparse.topRows(10).rowwise().norm().minCoeff(), 1);
+    EXPECT_EQ(result.sparse.bottomRows(90).norm(), 0);
+    EXPECT_LT(relative_error(result.low_rank.bottomRows(90), truth.bottomRows(90)), 1e-6);
+    EXPECT_EQ(robust_pca(truth, {.norm = ErrorNorm::l21}).sparse.norm(), 0);
+  }
+}
+
+TEST(Rpca, ExtremeWeightsPutEverythingInOnePart) {
+  const Matrix data = spiked_rank_one();
+  for (const ErrorNorm norm : {ErrorNorm::l1, ErrorNorm::l21}) {
+    const RpcaResult sparse = robust_pca(data, {.norm = norm, .weight = 1e-300});
+    EXPECT_LT(relative_error(sparse.sparse, data), 1e-6);
+    EXPECT_EQ(robust_transform(sparse.model, data).cols(), 0);
+    const RpcaResult whole = robust_pca(data, {.norm = norm, .weight = 1e300});
+    EXPECT_LT(relative_error(whole.low_rank, data), 1e-6);
+  }
+}
+
+TEST(Rpca, DegenerateInputsConverge) {
+  for (const ErrorNorm norm : {ErrorNorm::l1, ErrorNorm::l21}) {
+    for (const Matrix& data : {Matrix(Matrix::Zero(30, 25)), Matrix{{3}}, Matrix{{1, 2, 3}},
+                               Matrix(Matrix::Identity(30, 30))}) {
+      const RpcaResult result = robust_pca(data, {.norm = norm});
+      EXPECT_EQ(result.summary.convergence->status, Status::converged);
+      EXPECT_LT((result.low_rank + result.sparse - data).norm(), 1e-5);
+    }
+  }
+}
+
+TEST(Rpca, RankIsCapped) {
+  Random random(3);
+  const Matrix truth = random_low_rank(80, 30, 2, random);
+  const Matrix noisy = truth + 0.01 * random.normal_matrix(80, 30);
+  const RpcaResult result = robust_pca(noisy, {.rank = 2});
+  EXPECT_EQ(result.summary.convergence->status, Status::converged);
+  EXPECT_EQ(result.model.components.rows(), 2);
+  EXPECT_LT(relative_error(result.low_rank, truth), 0.01);
+}
+
+TEST(Rpca, SaysWhenItDidNotConverge) {
+  const Matrix data = spiked_rank_one();
+  const Summary summary = robust_pca(data, {.tolerance = 1e-12, .max_iterations = 2}).summary;
+  EXPECT_EQ(summary.convergence->status, Status::iteration_limit);
+  EXPECT_EQ(summary.convergence->iterations, 2);
+  EXPECT_GT(summary.convergence->primal_residual, 1e-12);
+  EXPECT_EQ(summary.warnings.size(), 1);
+}
+
+TEST(Rpca, RefusesBadInput) {
+  Matrix data = spiked_rank_one();
+  EXPECT_THROW((void)robust_pca(data, {.rank = 25}), InputError);
+  EXPECT_THROW((void)robust_pca(data, {.weight = 0}), InputError);
+  EXPECT_THROW((void)robust_transform(robust_pca(data).model, data.leftCols(19)), InputError);
+  data(1, 1) = INFINITY;
+  EXPECT_THROW((void)robust_pca(data), InputError);
+  data.setConstant(NAN);
+  EXPECT_THROW((void)robust_pca(data), InputError);
+}
+
+TEST(RobustTransform, IgnoresASpikeAndAGapInANewRow) {
+  const RpcaModel model = robust_pca(spiked_rank_one()).model;
+  for (const double factor : {1.5, 1e6}) {
+    const Matrix clean = factor * smooth_rank_one().topRows(1);
+    Matrix row = clean;
+    row(0, 4) += 10 * factor;
+    row(0, 9) = NAN;
+    EXPECT_LT(relative_error(times(robust_transform(model, row), model.components), clean), 1e-6);
+  }
+}
+
+TEST(RobustTransform, ReproducesAFitOfHighRank) {
+  const Matrix data = Random(4).normal_matrix(30, 20);
+  const RpcaResult result = robust_pca(data);
+  const Matrix rows = times(robust_transform(result.model, data), result.model.components);
+  EXPECT_LT(relative_error(rows, result.low_rank), 0.01);
+}
+
+}  // namespace
+}  // namespace lnrsi
