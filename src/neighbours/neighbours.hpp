@@ -34,6 +34,9 @@ class NeighbourIndex {
   [[nodiscard]] Neighbours of_queries(const ConstRef<float>& queries, int neighbours) const;
 
   [[nodiscard]] bool is_exact() const;
+  /// The share of true neighbours found, as measured on a sample. It is about 0.99, unless many
+  /// points fill many dimensions.
+  [[nodiscard]] double recall() const;
 
  private:
   struct Cells;

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+
+#include "neighbours/shortlist.hpp"
+
+namespace lnrsi {
+
+inline constexpr Index kPanelPoints = 2 * kLanes;
+
+[[nodiscard]] inline Index panels_for(Index points) {
+  return (points + kPanelPoints - 1) / kPanelPoints;
+}
+
+/// Points stored sixteen at a time, feature by feature, for scoring against a few rows at once.
+///
+/// BLAS would repack its operands for each small product, and round by position within it. Here a
+/// pair's score is always the same, whichever rows it is computed beside.
+class Panels {
+ public:
+  Panels(Index panels, Index dims, bool ignore_sign);
+
+  /// Stores the rows, named by `numbers`, from panel `first` on. Spare slots score infinity.
+  void fill(Index first, const MatrixF& rows, std::span<const int> numbers);
+
+  /// Offers the points of panels first to end - 1 to lists[q], scored against rows.row(q), for
+  /// each listed q.
+  void offer(Index first, Index end, const MatrixF& rows, std::span<const int> listed,
+             Shortlist* lists) const;
+  /// The score of every slot against each listed row.
+  [[nodiscard]] MatrixF scores(const MatrixF& rows, std::span<const int> listed) const;
+
+  [[nodiscard]] int first_number(Index panel) const { return numbers_[panel * kPanelPoints]; }
+
+ private:
+  Index dims_;
+  bool ignore_sign_;
+  VectorF values_;
+  VectorF half_squares_;
+  Eigen::VectorXi numbers_;
+};
+
+}  // namespace lnrsi

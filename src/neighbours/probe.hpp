@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+
+#include "neighbours/cell_store.hpp"
+
+namespace lnrsi {
+
+/// Approximate search. A query considers the cells around its home cell, nearest first, and visits
+/// those whose centres are at most `margin` times its search radius farther than the closest one.
+///
+/// The number of cells and the margin are the least that find nearly all true neighbours of a
+/// sample. So flat data is searched narrowly, and data that fills many dimensions widely.
+class Prober {
+ public:
+  /// The store, whose cells have the given centres, must outlive the prober.
+  Prober(const CellStore& store, MatrixF centres, std::uint64_t seed);
+  Prober(const Prober&) = delete;
+  Prober& operator=(const Prober&) = delete;
+
+  [[nodiscard]] Neighbours search(const Queries& queries) const;
+
+  /// On the sample: the shares of the true neighbours found, and of the points visited.
+  [[nodiscard]] double recall() const { return recall_; }
+  [[nodiscard]] double visited_share() const { return visited_share_; }
+
+ private:
+  void calibrate(std::uint64_t seed);
+  /// For each cell, the `count` others with the nearest centres.
+  [[nodiscard]] RowMatrix<int> cells_around(Index count) const;
+  [[nodiscard]] std::vector<int> home_cells(const Queries& queries) const;
+  /// From each listed centre, by row, to each placed point.
+  [[nodiscard]] MatrixF centre_distances(std::span<const int> cells, const MatrixF& placed) const;
+  void probe(QueryBatch& batch, const std::vector<int>& cells) const;
+
+  const CellStore& store_;
+  MatrixF centres_;
+  VectorF centre_squares_;
+  CellStore centre_store_;
+  RowMatrix<int> around_;
+  float margin_ = 0;
+  double recall_ = 0;
+  double visited_share_ = 0;
+};
+
+}  // namespace lnrsi
