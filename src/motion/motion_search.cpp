@@ -1,0 +1,88 @@
+#include "motion/motion_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "refine/merging.hpp"
+#include "runtime/job.hpp"
+
+namespace lnrsi {
+namespace {
+
+/// Smaller pieces fit any motion.
+constexpr int kTracksPerPiece = 10;
+constexpr int kPieceRounds = 1;
+constexpr int kGroupRounds = 4;
+constexpr double kTrackSpectrumTolerance = 1e-3;
+constexpr double kNegligibleEigenvalue = 1e-3;
+
+}  // namespace
+
+MotionSearch::MotionSearch(const std::vector<TrackGraph>& graphs, const RigidGroups& rigid,
+                           MotionSearchOptions options, Summary& summary)
+    : rigid_(rigid), options_(std::move(options)), spectra_(graphs.size()) {
+  const auto n = static_cast<int>(graphs.front().affinity.rows());
+  int widest = options_.most + 1;
+  for (const int spare : options_.spare_pieces) {
+    const int pieces = std::min(options_.most + spare, n / kTracksPerPiece);
+    if (!options_.refine || options_.most == 1 || pieces <= options_.fewest) continue;
+    if (!merges_.empty() && merges_.back().pieces == pieces) continue;
+    for (Index graph = 0; graph < std::ssize(graphs); ++graph)
+      merges_.push_back({graph, pieces, {}});
+    widest = std::max(widest, pieces);
+  }
+  {
+    const Stage stage("spectrum", summary);
+    parallel_for(std::ssize(graphs), [&](Index graph) {
+      spectra_[graph] =
+          laplacian_spectrum(graphs[graph].affinity, std::min(widest, n),
+                             {.tolerance = kTrackSpectrumTolerance, .seed = options_.seed});
+    });
+  }
+  const Stage stage("refine", summary);
+  parallel_for(std::ssize(merges_), [&](Index i) {
+    MergeRun& run = merges_[i];
+    run.levels = merge_pieces(rigid, graphs[run.graph].affinity,
+                              rigid.polished(cut(run.graph, run.pieces), kPieceRounds),
+                              std::max(options_.fewest, 2));
+  });
+}
+
+Labels MotionSearch::cut(Index graph, int k) const {
+  Labels labels = cut_spectrum(spectra_[graph], k, options_.seed);
+  std::ranges::replace(labels, kRejected, 0);  // Isolated tracks move when they are polished.
+  return labels;
+}
+
+double MotionSearch::eigengap(Index k) const {
+  double total = 0;
+  for (const Spectrum& spectrum : spectra_) {
+    if (k >= spectrum.values.size()) continue;
+    total += std::log((spectrum.values[k] + kNegligibleEigenvalue) /
+                      (spectrum.values[k - 1] + kNegligibleEigenvalue));
+  }
+  return total / static_cast<double>(spectra_.size());
+}
+
+MotionCandidate MotionSearch::best(int k) const {
+  std::vector<MotionCandidate> candidates;
+  for (Index graph = 0; graph < std::ssize(spectra_); ++graph) {
+    candidates.push_back({.labels = cut(graph, k), .graph = graph});
+  }
+  for (const MergeRun& run : merges_) {
+    if (k < 2 || k >= std::ssize(run.levels)) continue;
+    candidates.push_back({.labels = run.levels[k - 1], .graph = run.graph});
+  }
+  parallel_for(std::ssize(candidates), [&](Index i) {
+    MotionCandidate& candidate = candidates[i];
+    if (options_.refine) candidate.labels = rigid_.polished(candidate.labels, kGroupRounds);
+    candidate.k = std::ranges::max(candidate.labels) + 1;
+    candidate.cost = rigid_.cost(candidate.labels);
+  });
+  return std::ranges::min(candidates, {}, [](const MotionCandidate& candidate) {
+    return std::pair(-candidate.k, candidate.cost);
+  });
+}
+
+}  // namespace lnrsi

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "motion/track_graph.hpp"
+#include "refine/rigid_groups.hpp"
+#include "spectral/spectral.hpp"
+
+namespace lnrsi {
+
+struct MotionCandidate {
+  Labels labels;
+  int k = 1;
+  Index graph = 0;  ///< The one that proposed it.
+  double cost = 0;
+};
+
+struct MotionSearchOptions {
+  int fewest = 1;  ///< The numbers of groups that will be asked for.
+  int most = 1;
+  /// The graphs are also cut into this many pieces more than `most`, which are then merged.
+  std::vector<int> spare_pieces;
+  bool refine = true;
+  std::uint64_t seed = 0;
+};
+
+/// Draws groupings from the graphs and picks among them by rigidity and coherence.
+class MotionSearch {
+ public:
+  /// The graphs and `rigid` must outlive this.
+  MotionSearch(const std::vector<TrackGraph>& graphs, const RigidGroups& rigid,
+               MotionSearchOptions options, Summary& summary);
+
+  /// The best grouping with k groups, or with as many as the graphs could tell apart.
+  [[nodiscard]] MotionCandidate best(int k) const;
+
+  /// The logarithm of the ratio of eigenvalue k + 1 to eigenvalue k, averaged over the graphs.
+  [[nodiscard]] double eigengap(Index k) const;
+
+  [[nodiscard]] const Spectrum& spectrum(Index graph) const { return spectra_[graph]; }
+
+ private:
+  struct MergeRun {
+    Index graph;
+    int pieces;
+    std::vector<Labels> levels;
+  };
+
+  [[nodiscard]] Labels cut(Index graph, int k) const;
+
+  const RigidGroups& rigid_;
+  MotionSearchOptions options_;
+  std::vector<Spectrum> spectra_;
+  std::vector<MergeRun> merges_;
+};
+
+}  // namespace lnrsi

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "motion/track_plan.hpp"
+#include "motion/tracks.hpp"
+
+namespace lnrsi {
+
+/// Finds the sampled tracks that stay near a track and move like it. Distances are averages over
+/// the frames that two tracks share, which no index over fixed coordinates can give.
+class TrackNeighbours {
+ public:
+  /// Both must outlive this.
+  TrackNeighbours(const Tracks& tracks, const TrackPlan& plan);
+
+  /// A row for each of `queries`: positions in the sample, nearest first, without the track itself.
+  /// It ends in -1 where too few tracks share its frames.
+  [[nodiscard]] RowMatrix<int> of(const std::vector<Index>& queries) const;
+
+ private:
+  [[nodiscard]] VectorF distances_to(Index track) const;
+
+  const Tracks& tracks_;
+  const TrackPlan& plan_;
+  TrackTable sample_;  ///< Over every frame.
+};
+
+}  // namespace lnrsi

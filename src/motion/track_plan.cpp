@@ -1,0 +1,144 @@
+#include "motion/track_plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "runtime/job.hpp"
+#include "runtime/random.hpp"
+
+namespace lnrsi {
+namespace {
+
+/// A tracker's error is mostly drift, so more key frames to a track add cost and little else.
+constexpr double kKeyFramesPerTrack = 12;
+/// Nine sightings in ten belong to a run longer than a "short" one.
+constexpr double kShortRunShare = 0.1;
+constexpr double kKeyFramesPerShortRun = 7;
+constexpr double kWindowShareOfShortRun = 0.7;
+constexpr Index kShortestWindow = 5;
+constexpr double kMostKeyFrames = 400;
+constexpr Index kMostTracksPerWindow = 600;
+constexpr Index kMostSampledTracks = 1500;
+
+std::vector<Index> frames_with_sightings(const Tracks& tracks) {
+  std::vector<Index> frames;
+  for (Index frame = 0; frame < tracks.frames(); ++frame) {
+    const auto is_seen = [&](Index track) { return tracks.is_seen(track, frame); };
+    if (std::ranges::any_of(tracks.distinct(), is_seen)) frames.push_back(frame);
+  }
+  return frames;
+}
+
+/// Entry m counts the sightings that lie in unbroken runs of at most m frames, and at least 2.
+std::vector<double> sightings_by_run(const Tracks& tracks, const std::vector<Index>& frames) {
+  std::vector<double> sightings(frames.size() + 1, 0);
+  for (const Index track : tracks.distinct()) {
+    check_interrupt();
+    Index run = 0;
+    const auto end_run = [&] {
+      if (run >= 2) sightings[run] += static_cast<double>(run);
+      run = 0;
+    };
+    for (const Index frame : frames) {
+      if (tracks.is_seen(track, frame)) {
+        ++run;
+      } else {
+        end_run();
+      }
+    }
+    end_run();
+  }
+  std::partial_sum(sightings.begin(), sightings.end(), sightings.begin());
+  return sightings;
+}
+
+/// Which of the windows that start at `starts` a track is seen throughout.
+std::vector<Index> windows_of(const Tracks& tracks, Index track, const TrackPlan& plan,
+                              const std::vector<Index>& starts) {
+  std::vector<Index> windows;
+  for (Index w = 0; w < std::ssize(starts); ++w) {
+    const auto first = plan.key_frames.begin() + starts[w];
+    const auto is_seen = [&](Index frame) { return tracks.is_seen(track, frame); };
+    if (std::all_of(first, first + plan.window_length, is_seen)) windows.push_back(w);
+  }
+  return windows;
+}
+
+/// Takes tracks in a random order while they add to a window that is not yet full, so that every
+/// stretch of time is covered.
+void fill_windows(const Tracks& tracks, const std::vector<bool>& banned, std::uint64_t seed,
+                  TrackPlan& plan) {
+  const Index last = std::ssize(plan.key_frames) - plan.window_length;
+  const Index hop = std::max<Index>(1, plan.window_length / 2);
+  const std::vector<Index> starts = spread_indices(last, (last + hop - 1) / hop + 1);
+  std::vector<Index> order(tracks.distinct().size());
+  std::iota(order.begin(), order.end(), 0);
+  Random random(seed);
+  for (Index i = std::ssize(order); i > 1; --i) std::swap(order[i - 1], order[random.below(i)]);
+
+  std::vector<Index> filled(starts.size(), 0);
+  std::vector<std::pair<Index, std::vector<Index>>> taken;
+  for (const Index position : order) {
+    if (std::ssize(taken) == kMostSampledTracks) break;
+    const Index track = tracks.distinct()[position];
+    if (banned[track]) continue;
+    std::vector<Index> windows = windows_of(tracks, track, plan, starts);
+    if (std::ranges::none_of(windows, [&](Index w) { return filled[w] < kMostTracksPerWindow; })) {
+      continue;
+    }
+    for (const Index w : windows) ++filled[w];
+    taken.emplace_back(position, std::move(windows));
+  }
+  std::ranges::sort(taken);
+  plan.windows.clear();
+  for (const Index start : starts) plan.windows.push_back({.first = start});
+  for (const auto& [position, windows] : taken) {
+    for (const Index w : windows) plan.windows[w].members.push_back(std::ssize(plan.sample));
+    plan.sample.push_back(tracks.distinct()[position]);
+  }
+  std::erase_if(plan.windows, [](const TrackWindow& window) { return window.members.size() < 2; });
+}
+
+}  // namespace
+
+std::vector<Index> spread_indices(Index last, Index count) {
+  const Index steps = std::min(last, count - 1);
+  std::vector<Index> indices{0};
+  for (Index i = 1; i <= steps; ++i) indices.push_back((2 * i * last + steps) / (2 * steps));
+  return indices;
+}
+
+TrackPlan plan_tracks(const Tracks& tracks, const std::vector<bool>& banned, std::uint64_t seed) {
+  const std::vector<Index> frames = frames_with_sightings(tracks);
+  const std::vector<double> sightings = sightings_by_run(tracks, frames);
+  if (sightings.back() == 0) {
+    throw InputError("no track is seen in two frames running, so there is no motion to group");
+  }
+  const auto run_at = [&](double share) -> double {
+    return std::ranges::lower_bound(sightings, share * sightings.back()) - sightings.begin();
+  };
+  TrackPlan plan{.typical_length = run_at(0.5)};
+  const double short_run = run_at(kShortRunShare);
+  const auto span = static_cast<double>(frames.size());
+  // A window must fit in a short run, even if that takes more key frames than the limit.
+  const double wanted = std::max(plan.typical_length / kKeyFramesPerTrack, span / kMostKeyFrames);
+  const double stride = std::max(1.0, std::min(wanted, short_run / kKeyFramesPerShortRun));
+  for (const Index i : spread_indices(std::ssize(frames) - 1, std::lround(span / stride))) {
+    plan.key_frames.push_back(frames[i]);
+  }
+
+  const Index keys = std::ssize(plan.key_frames);
+  const Index length = std::lround(kWindowShareOfShortRun * short_run / stride);
+  const auto typical = static_cast<Index>(plan.typical_length);
+  plan.window_length =
+      short_run == span ? keys : std::min(std::max(length, kShortestWindow), typical);
+  for (; plan.sample.empty() && plan.window_length > 0; --plan.window_length) {
+    fill_windows(tracks, banned, seed, plan);
+  }
+  ++plan.window_length;
+  return plan;
+}
+
+}  // namespace lnrsi

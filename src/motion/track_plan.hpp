@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "motion/tracks.hpp"
+
+namespace lnrsi {
+
+/// A run of key frames, and the sampled tracks that are seen throughout it.
+struct TrackWindow {
+  Index first = 0;             ///< Among the key frames.
+  std::vector<Index> members;  ///< Positions in the sample.
+};
+
+/// The part of the tracks that is solved. Its size is bounded whatever the size of the input.
+struct TrackPlan {
+  double typical_length = 0;  ///< In frames, of the track behind the median sighting.
+  std::vector<Index> key_frames;
+  Index window_length = 0;  ///< In key frames. Whole tracks have one window that holds them all.
+  std::vector<TrackWindow> windows;
+  std::vector<Index> sample;  ///< In the order of Tracks::distinct().
+};
+
+/// Leaves out the `banned` tracks. Throws InputError if no track is seen in two frames running.
+[[nodiscard]] TrackPlan plan_tracks(const Tracks& tracks, const std::vector<bool>& banned,
+                                    std::uint64_t seed);
+
+/// `count` indices spread evenly from 0 to `last`, or all of them if there are fewer.
+[[nodiscard]] std::vector<Index> spread_indices(Index last, Index count);
+
+}  // namespace lnrsi

@@ -1,0 +1,123 @@
+#include "refine/rigid_groups.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <utility>
+
+namespace lnrsi {
+namespace {
+
+/// No tracker is better than 0.0003 of the scene's spread, some 0.05 pixel. Smaller residuals
+/// only tell how well a group was overfitted.
+constexpr float kResidualFloor = 1e-7F;
+/// The share of neighbours that is granted to a group with none.
+constexpr float kStrangerVote = 0.05F;
+/// The weight of the logarithm of the normalised cut in cost(), and the cut that counts as none.
+constexpr double kCutWeight = 0.7;
+constexpr double kNegligibleCut = 0.02;
+/// No group's usual residual counts as more than this multiple of the usual one of all tracks.
+constexpr float kLoosestGroup = 10;
+
+double summed_logarithms(const VectorF& residuals) {
+  return (residuals.array() + kResidualFloor).log().sum();
+}
+
+}  // namespace
+
+std::vector<Members> members_of(const Labels& labels) {
+  std::vector<Members> groups(std::ranges::max(labels) + 1);
+  for (Index i = 0; i < std::ssize(labels); ++i) groups[labels[i]].push_back(i);
+  return groups;
+}
+
+RigidGroups::RigidGroups(TrackTable tracks, RowMatrix<int> neighbours, int sweeps)
+    : tracks_(std::move(tracks)), neighbours_(std::move(neighbours)), sweeps_(sweeps) {}
+
+const RigidMotion& RigidGroups::motion_of(const Members& members) const {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (const auto known = motions_.find(members); known != motions_.end()) return known->second;
+  }
+  RigidMotion motion(tracks_.of_tracks(members), sweeps_);
+  const std::scoped_lock lock(mutex_);
+  return motions_.try_emplace(members, std::move(motion)).first->second;
+}
+
+double RigidGroups::misfit(const Members& members) const {
+  return summed_logarithms(motion_of(members).residuals());
+}
+
+double RigidGroups::misfit_under(const Members& members, const Members& others) const {
+  return summed_logarithms(motion_of(members).residuals_of(tracks_.of_tracks(others)));
+}
+
+double RigidGroups::merge_loss(const Members& a, const Members& b) const {
+  Members both;
+  std::ranges::merge(a, b, std::back_inserter(both));
+  return misfit(both) - misfit(a) - misfit(b);
+}
+
+double RigidGroups::normalised_cut(const Labels& labels) const {
+  const int groups = std::ranges::max(labels) + 1;
+  Matrix links = Matrix::Zero(groups, groups);
+  for (Index i = 0; i < neighbours_.rows(); ++i) {
+    for (const int other : neighbours_.row(i)) {
+      if (other < 0) continue;
+      links(labels[i], labels[other]) += 1;
+      links(labels[other], labels[i]) += 1;
+    }
+  }
+  return (1 - links.diagonal().array() / links.rowwise().sum().array().max(1)).sum();
+}
+
+double RigidGroups::cost(const Labels& labels) const {
+  double total = 0;
+  for (const Members& members : members_of(labels)) total += misfit(members);
+  return total / static_cast<double>(labels.size()) +
+         kCutWeight * std::log(normalised_cut(labels) + kNegligibleCut);
+}
+
+RigidGroups::Placement RigidGroups::place(const TrackTable& tracks,
+                                          const RowMatrix<int>& neighbours,
+                                          const Labels& labels) const {
+  const std::vector<Members> groups = members_of(labels);
+  const Index k = std::ssize(groups);
+  MatrixF residuals(k, tracks.tracks);
+  VectorF own(labels.size());
+  VectorF usual(k);
+  for (Index g = 0; g < k; ++g) {
+    const RigidMotion& motion = motion_of(groups[g]);
+    residuals.row(g) = motion.residuals_of(tracks);
+    own(groups[g]) = motion.residuals();
+    usual[g] = median_of(motion.residuals()) + kResidualFloor;
+  }
+  const float noise = median_of(own) + kResidualFloor;
+  usual = usual.cwiseMin(kLoosestGroup * noise);
+
+  Placement placed{Labels(tracks.tracks), VectorF(tracks.tracks)};
+  VectorF votes(k);
+  for (Index i = 0; i < tracks.tracks; ++i) {
+    votes.setConstant(kStrangerVote * static_cast<float>(neighbours.cols()));
+    for (const int other : neighbours.row(i)) {
+      if (other >= 0) votes[labels[other]] += 1;
+    }
+    int& best = placed.labels[i];
+    (votes.array() / (residuals.col(i).array() + noise)).maxCoeff(&best);
+    placed.strain[i] = std::sqrt(residuals(best, i) / usual[best]);
+  }
+  return placed;
+}
+
+Labels RigidGroups::polished(Labels labels, int rounds) const {
+  const std::size_t k = members_of(labels).size();
+  for (int round = 0; round < rounds && k > 1; ++round) {
+    Labels moved = place_own(labels).labels;
+    const std::vector<Members> groups = members_of(moved);
+    if (moved == labels || groups.size() < k || std::ranges::any_of(groups, &Members::empty)) break;
+    labels = std::move(moved);
+  }
+  return labels;
+}
+
+}  // namespace lnrsi
