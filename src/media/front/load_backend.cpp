@@ -1,0 +1,48 @@
+#include <stdexcept>
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include "media/backend.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi::media {
+namespace {
+
+constexpr const char* kModuleFile = "liblnrsi_opencv.so";
+
+/// The folder of the program or shared object that this code is linked into.
+std::filesystem::path own_folder() {
+  Dl_info info{};
+  void* link = nullptr;
+  dladdr1(&kModuleFile, &info, &link, RTLD_DL_LINKMAP);
+  // For the program itself dladdr gives argv[0], which need not be a path.
+  const bool is_program = link == nullptr || *static_cast<link_map*>(link)->l_name == '\0';
+  return std::filesystem::canonical(is_program ? "/proc/self/exe" : info.dli_fname).parent_path();
+}
+
+const Backend* load_backend() {
+  const std::filesystem::path folder = own_folder();
+  for (const auto& place : {folder, folder.parent_path() / LNRSI_LIBDIR}) {
+    const std::filesystem::path file = place / kModuleFile;
+    if (!std::filesystem::exists(file)) continue;
+    void* const module = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* const entry = module ? dlsym(module, kBackendEntry) : nullptr;
+    if (!entry) {
+      throw std::runtime_error(text("images and video need OpenCV, which did not load (", dlerror(),
+                                    "); install OpenCV 4 and build again"));
+    }
+    return reinterpret_cast<const Backend* (*)()>(entry)();
+  }
+  throw std::runtime_error(text("images and video need OpenCV, but this build has no ", kModuleFile,
+                                "; install OpenCV 4 and build again, or pass arrays"));
+}
+
+}  // namespace
+
+const Backend& backend() {
+  static const Backend* const loaded = load_backend();
+  return *loaded;
+}
+
+}  // namespace lnrsi::media

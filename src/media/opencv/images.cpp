@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <limits>
+#include <mutex>
+#include <string_view>
+
+#include <fcntl.h>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+#include <unistd.h>
+
+#include "media/opencv/module.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi::media::opencv {
+namespace {
+
+/// Later frames of a deep image sequence may be this much brighter than the first.
+constexpr double kBrightnessHeadroom = 2;
+
+/// libpng and libjpeg print to standard error, and OpenCV has no switch for that.
+class MutedStandardError {
+ public:
+  MutedStandardError() {
+    const std::scoped_lock lock(mutex_);
+    if (users_++ > 0) return;
+    saved_ = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    const int sink = saved_ < 0 ? -1 : open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (sink < 0) return;
+    dup2(sink, STDERR_FILENO);
+    close(sink);
+  }
+  ~MutedStandardError() {
+    const std::scoped_lock lock(mutex_);
+    if (--users_ > 0 || saved_ < 0) return;
+    dup2(saved_, STDERR_FILENO);
+    close(saved_);
+  }
+  MutedStandardError(const MutedStandardError&) = delete;
+  MutedStandardError& operator=(const MutedStandardError&) = delete;
+
+ private:
+  static inline std::mutex mutex_;
+  static inline int users_ = 0;
+  static inline int saved_ = -1;
+};
+
+bool is_jpeg(std::string_view bytes) { return bytes.starts_with("\xFF\xD8"); }
+
+/// The decoder would return a cut JPEG with its lower part made up. A whole one has an end marker
+/// after the start of its scan; the segments before that are skipped, as they may hold a thumbnail.
+bool jpeg_is_whole(std::string_view bytes) {
+  const auto at = [&](std::size_t i) { return static_cast<unsigned char>(bytes[i]); };
+  constexpr unsigned char kMarker = 0xFF;
+  constexpr unsigned char kStartOfScan = 0xDA;
+  std::size_t i = 2;
+  while (i + 4 <= bytes.size() && at(i) == kMarker && at(i + 1) != kStartOfScan) {
+    i += at(i + 1) == kMarker ? 1 : 2 + 256 * at(i + 2) + at(i + 3);
+  }
+  return bytes.find("\xFF\xD9", i) != std::string_view::npos;
+}
+
+double full_scale(int depth) {
+  if (depth == CV_8U) return std::numeric_limits<std::uint8_t>::max();
+  return depth == CV_16U ? std::numeric_limits<std::uint16_t>::max() : 1;
+}
+
+/// Lays a picture with transparency on white paper, or on black if what it shows is light.
+cv::Mat flatten_alpha(const cv::Mat& image) {
+  const double white = full_scale(image.depth());
+  std::vector<cv::Mat> planes;
+  cv::split(image, planes);
+  cv::Mat alpha;
+  planes.back().convertTo(alpha, CV_32F, 1 / white);
+  planes.pop_back();
+  const cv::Scalar shown = cv::mean(image, alpha > 0);
+  const double paper = shown[0] + shown[1] + shown[2] > 1.5 * white ? 0 : white;
+  for (cv::Mat& plane : planes) {
+    cv::Mat values;
+    plane.convertTo(values, CV_32F);
+    cv::Mat(values.mul(alpha) + paper * (1 - alpha)).convertTo(plane, image.depth());
+  }
+  cv::Mat flat;
+  cv::merge(planes, flat);
+  return flat;
+}
+
+/// Grey or blue, green, red, at the file's own depth.
+cv::Mat decode_image(const std::string& bytes, const std::string& name) {
+  cv::Mat image;
+  if (!bytes.empty() && bytes.size() <= std::numeric_limits<int>::max() &&
+      (!is_jpeg(bytes) || jpeg_is_whole(bytes))) {
+    const MutedStandardError muted;
+    // Only the first mode turns a photograph upright, and only the second keeps transparency.
+    const int mode =
+        is_jpeg(bytes) ? cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH : cv::IMREAD_UNCHANGED;
+    try {
+      image = cv::imdecode(
+          {reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())}, mode);
+    } catch (const cv::Exception&) {
+      image.release();
+    }
+  }
+  if (image.empty() || image.channels() == 2 || image.channels() > 4) {
+    throw InputError(text("cannot decode ", name, ": it is cut short, damaged or not an image"));
+  }
+  return image.channels() == 4 ? flatten_alpha(image) : image;
+}
+
+}  // namespace
+
+Brightness decode_brightness(const std::string& bytes, const std::string& name) {
+  cv::Mat image;
+  decode_image(bytes, name).convertTo(image, CV_32F);
+  if (image.channels() == 3) cv::cvtColor(image, image, cv::COLOR_BGR2GRAY);
+  return {{image.rows, image.cols}, {image.ptr<float>(), image.ptr<float>() + image.total()}};
+}
+
+ScaledFrame decode_frame(const std::string& bytes, const std::string& name, int channels,
+                         double white) {
+  cv::Mat image = decode_image(bytes, name);
+  if (image.depth() != CV_8U) {
+    // Cameras often fill only 10 or 12 of a file's 16 bits.
+    if (white == 0) {
+      const double largest = cv::norm(image, cv::NORM_INF);
+      const double full = full_scale(image.depth());
+      white = largest > 0 ? kBrightnessHeadroom * largest : full;
+      if (largest <= full) white = std::min(white, full);
+    }
+    image.convertTo(image, CV_8U, full_scale(CV_8U) / white);
+  }
+  if (channels != 0 && channels != image.channels()) {
+    cv::cvtColor(image, image, channels == 1 ? cv::COLOR_BGR2GRAY : cv::COLOR_GRAY2BGR);
+  }
+  return {frame_from(image), white};
+}
+
+std::string encode_png(const Frame& frame) {
+  std::vector<uchar> bytes;
+  cv::imencode(".png", frame.channels == 1 ? view_of(frame) : colour_image(frame), bytes);
+  return {bytes.begin(), bytes.end()};
+}
+
+}  // namespace lnrsi::media::opencv

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include "media/backend.hpp"
+
+// The functions behind Backend, and the conversions that they share.
+namespace lnrsi::media::opencv {
+
+/// A view of the frame's pixels, which must not be written to. Colour is red, green, blue.
+[[nodiscard]] cv::Mat view_of(const Frame& frame);
+/// A copy of an 8-bit image that is grey or in OpenCV's blue, green, red.
+[[nodiscard]] Frame frame_from(const cv::Mat& image);
+/// The reverse, always in colour.
+[[nodiscard]] cv::Mat colour_image(const Frame& frame);
+
+/// Keeps FFmpeg's messages off standard error.
+void capture_ffmpeg_log();
+
+Brightness decode_brightness(const std::string& bytes, const std::string& name);
+ScaledFrame decode_frame(const std::string& bytes, const std::string& name, int channels,
+                         double white);
+std::string encode_png(const Frame& frame);
+Video open_video(const std::filesystem::path& path);
+void write_video(const std::filesystem::path& path, const FrameSource& frames, double rate);
+Tracker make_tracker(int corners, int threads);
+Frame draw_trails(const Frame& frame, const std::vector<Trail>& trails);
+
+}  // namespace lnrsi::media::opencv
