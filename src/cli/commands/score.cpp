@@ -1,0 +1,43 @@
+#include "cli/shared.hpp"
+#include "cli/terminal.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi::cli {
+namespace {
+
+class ScoreCommand : public Command {
+ public:
+  ScoreCommand() : Command("score", "Compare labels with the truth: error, NMI and ARI") {
+    require("LABELS", "FILE, or FILE:NAME for one of its variables or columns", labels_);
+    require("TRUTH", "The same", truth_);
+    add_run_options();
+  }
+
+  void run() override {
+    RunRecord run = start_record(*this, {labels_, truth_});
+    Outputs outputs({}, {.truth = {labels_, truth_}});
+    if (json != "-")
+      outputs.add("-", [&](auto& file) { file.write(describe_score(*run.score) + "\n"); });
+    outputs.add_summary(json, run);
+
+    const Labels labels = read_labels(labels_).labels;
+    const Labels truth = read_labels(truth_, std::ssize(labels)).labels;
+    if (labels.size() != truth.size()) {
+      throw InputError(
+          text(labels_, " has ", labels.size(), " labels, but ", truth_, " has ", truth.size()));
+    }
+    run.sizes = {{"points", std::ssize(labels)}};
+    run.score = score(labels, truth);
+    outputs.commit();
+  }
+
+ private:
+  std::string labels_;
+  std::string truth_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> score_command() { return std::make_unique<ScoreCommand>(); }
+
+}  // namespace lnrsi::cli

@@ -1,0 +1,128 @@
+#include "cli/shared.hpp"
+
+#include <sstream>
+
+#include "io/bytes/words.hpp"
+#include "io/writers.hpp"
+
+namespace lnrsi::cli {
+namespace {
+
+void add_column_list(Command& command, std::string names, std::string help,
+                     std::vector<std::string>& columns) {
+  const auto split = [&columns](const std::string& word) {
+    std::istringstream list(word + ",");
+    for (std::string column; std::getline(list, column, ',');) parse_value(column, columns);
+  };
+  command.add({std::move(names), "LIST", std::move(help), split, true});
+}
+
+char parse_decimal_mark(const std::string& word) {
+  if (word == "point" || word == ".") return '.';
+  if (word == "comma" || word == ",") return ',';
+  throw InputError(io::cited(word) + " is neither point nor comma");
+}
+
+void put_before(auto& list, const auto& first) {
+  list.insert(list.begin(), first.begin(), first.end());
+}
+
+}  // namespace
+
+void add_input_options(Command& command, ReadOptions& reading) {
+  command.section("Input");
+  command.add("--var", "NAME", "The variable of a MAT, HDF5 or .npz file", reading.variables);
+  command.flag("--transpose", "The points are columns", reading.transpose);
+  TableOptions& table = reading.table;
+  add_column_list(command, "--columns", "The columns of a table to use, such as a,b or 2-65",
+                  table.columns);
+  add_column_list(command, "--ignore", "Columns to leave out", table.ignore);
+  command.toggle("header", "The table starts with column names", table.header);
+  command.add({"--decimal", "MARK", "point or comma, where the numbers leave it open",
+               [&table](auto& word) { table.decimal_mark = parse_decimal_mark(word); }});
+}
+
+void add_image_shape_option(Command& command, ReadOptions& reading) {
+  command.add("--image-shape", "HxW", "The rows are flattened images", reading.image_shape);
+}
+
+void add_truth_option(Command& command, ReadOptions& reading) {
+  command.add("--truth", "SOURCE", "Score against a file, variable or column of labels",
+              reading.truth);
+}
+
+void add_model_options(Command& command, Parameters& p) {
+  command.section("Model (each is chosen from the data unless given)");
+  command.add({"--low-rank", "NAME", "auto, nuclear or frobenius",
+               [&p](auto& word) { p.low_rank = parse_low_rank(word); }});
+  command.add({"--solver", "NAME", "auto, admm or ladmap",
+               [&p](auto& word) { p.solver = parse_solver(word); }});
+  command.add({"--loss", "NAME", "auto, exact, squared or l21",
+               [&p](auto& word) { p.loss = parse_loss(word); }});
+  command.add("--locality", "X", "Weight of the distance penalty, 0 or more", p.locality);
+  command.add("--fit", "X", "Weight of the residual; lower it for noisier data", p.fit);
+  command.add("--clean", "X", "Weight of the error in cleaning; 0 turns it off", p.clean);
+  command.add("--neighbours", "N", "Candidates for each point", p.neighbours);
+  command.add("--rank", "N", "Directions to keep", p.rank);
+  command.toggle("affine", "The groups need not pass through the origin", p.affine);
+  command.add("--tolerance", "X", "Relative residual at which the solver stops", p.tolerance);
+  command.add("--max-iterations", "N", "The most iterations of the solver", p.max_iterations);
+}
+
+RunRecord start_record(const Command& command, const std::vector<Path>& inputs) {
+  return {command.name, {inputs.begin(), inputs.end()}};
+}
+
+std::vector<Index> track_shape(const Points& tracks) {
+  return {tracks.rows(), tracks.cols() / 2, 2};
+}
+
+std::vector<Index> point_shape(const Points& points, std::optional<ImageShape> images) {
+  if (images) return {points.rows(), images->height, images->width};
+  return {points.rows(), points.cols()};
+}
+
+void record_sizes(RunRecord& run, const Points& points) {
+  run.sizes = {{"points", points.rows()}, {"features", points.cols()}};
+}
+
+void record_summary(RunRecord& run, Summary summary) {
+  put_before(summary.stages, run.summary.stages);
+  put_before(summary.notes, run.summary.notes);
+  run.summary = std::move(summary);
+}
+
+void record_labels(RunRecord& run, const Labels& labels, const std::optional<NamedLabels>& truth) {
+  run.count_groups(labels);
+  if (truth) run.score = score(labels, truth->labels);
+}
+
+void LabelPaths::add_options(Command& command) {
+  command.section("Output");
+  command.add("-o,--output", "FILE", "The labels, one on each line. Default: standard output",
+              labels);
+  command.add("--table", "FILE", "A CSV table of each point's name, label and outlier score",
+              table);
+}
+
+void LabelPaths::add_to(Outputs& outputs, const Grouping& result,
+                        const std::vector<std::string>& names) const {
+  outputs.add(labels, [&](io::OutputFile& file) { io::write_labels(file, result.labels); });
+  outputs.add(table, [&](io::OutputFile& file) {
+    io::write_point_table(file, names, result.labels, result.outlier_scores);
+  });
+}
+
+void GraphPaths::add_options(Command& command) {
+  command.add("--affinity", "FILE", "The graph that was cut, as Matrix Market", affinity);
+  command.add("--representation", "FILE", "Z, as Matrix Market; row i represents point i",
+              representation);
+}
+
+void GraphPaths::add_to(Outputs& outputs, const Grouping& result) const {
+  outputs.add(affinity, [&](auto& file) { io::write_matrix_market(file, result.affinity); });
+  outputs.add(representation,
+              [&](auto& file) { io::write_matrix_market(file, result.representation); });
+}
+
+}  // namespace lnrsi::cli

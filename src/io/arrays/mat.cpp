@@ -1,0 +1,231 @@
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <span>
+
+#include <matio.h>
+
+#include "io/arrays/formats.hpp"
+#include "io/bytes/words.hpp"
+#include "runtime/job.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi::io {
+namespace {
+
+/// matio reports some failures only to its log, while it returns half-filled arrays.
+thread_local std::array<char, 160> matio_failure = {};
+
+void log_matio(int level, char* message) {
+  if (level > (MATIO_LOG_LEVEL_CRITICAL) || matio_failure[0] != '\0') return;
+  std::string_view(message).copy(matio_failure.data(), matio_failure.size() - 1);
+}
+
+[[noreturn]] void refuse_mat() {
+  const std::string cause = printable(matio_failure.data());
+  throw InputError("the MAT file is cut short or damaged" +
+                   (cause.empty() ? "" : " (" + cause + ")"));
+}
+
+/// matio takes a cut for the end of the file, so the sizes of a v5 file's variables are added here.
+void check_mat5_length(const std::filesystem::path& path, std::streamoff length) {
+  constexpr std::streamoff kHeaderBytes = 128;
+  std::ifstream file(path, std::ios::binary);
+  const bool little_endian = file.seekg(kHeaderBytes - 2).get() == 'I';
+  std::streamoff end = kHeaderBytes;
+  for (std::array<unsigned char, 8> tag = {}; end < length; check_interrupt()) {
+    if (!file.seekg(end).read(reinterpret_cast<char*>(tag.data()), tag.size())) refuse_mat();
+    std::streamoff bytes = 0;
+    for (int i = 0; i < 4; ++i) bytes = bytes << 8 | tag[little_endian ? 7 - i : 4 + i];
+    end += std::ssize(tag) + bytes;
+  }
+  if (end > length) refuse_mat();
+}
+
+Shape mat_shape(const matvar_t& variable) {
+  return variable.dims ? Shape(variable.dims, variable.dims + variable.rank) : Shape{0};
+}
+
+ElementType mat_element(matio_types type) {
+  const bool is_signed =
+      type == MAT_T_INT8 || type == MAT_T_INT16 || type == MAT_T_INT32 || type == MAT_T_INT64;
+  const char kind = type == MAT_T_DOUBLE || type == MAT_T_SINGLE ? 'f' : is_signed ? 'i' : 'u';
+  const ElementType element{kind, static_cast<int>(Mat_SizeOf(type))};
+  if (!element.is_supported()) refuse_mat();
+  return element;
+}
+
+Array mat_numbers(const void* data, std::size_t bytes, const Shape& shape, matio_types type) {
+  Source source = Source::memory({static_cast<const char*>(data), data ? bytes : 0});
+  Array array = read_elements(source, shape, mat_element(type));
+  array.column_major = true;
+  return array;
+}
+
+Array mat_sparse(const matvar_t& variable) {
+  const Shape shape = mat_shape(variable);
+  const auto* const sparse = static_cast<const mat_sparse_t*>(variable.data);
+  if (!sparse || shape.size() != 2) refuse_mat();
+  const Index count = std::min(sparse->ndata, sparse->nir);
+  Array matrix = allocate_sparse(shape[0], shape[1], static_cast<double>(count));
+  if (count == 0) return matrix;
+  if (!sparse->ir || !sparse->jc || sparse->njc != shape[1] + 1) refuse_mat();
+  const Vector values = to_doubles(mat_numbers(sparse->data, count * Mat_SizeOf(variable.data_type),
+                                               {count}, variable.data_type));
+  for (Index col = 0; col < shape[1]; ++col) {
+    if (sparse->jc[col] > sparse->jc[col + 1] || sparse->jc[col + 1] > count) refuse_mat();
+    for (Index i = sparse->jc[col]; i < sparse->jc[col + 1]; ++i) {
+      add_entry(matrix, sparse->ir[i], static_cast<double>(col), values[i]);
+    }
+  }
+  return matrix;
+}
+
+/// Appends each row of a character matrix, without the blanks that pad it.
+void append_mat_words(const matvar_t& variable, std::vector<std::string>& words) {
+  const std::size_t rows = variable.data && variable.dims ? variable.dims[0] : 0;
+  const std::size_t unit = std::max<std::size_t>(Mat_SizeOf(variable.data_type), 1);
+  if (rows == 0) words.emplace_back();
+  for (std::size_t row = 0; row < std::min(rows, variable.nbytes); ++row) {
+    std::string word;
+    for (std::size_t at = row * unit; at + unit <= variable.nbytes; at += rows * unit) {
+      word.append(static_cast<const char*>(variable.data) + at, unit);
+    }
+    if (unit == 2) word = to_utf8(word, "UTF-16");
+    words.push_back(word.substr(0, word.find_last_not_of(' ') + 1));
+  }
+}
+
+/// The cells of a cell array, or each element's fields in turn of a struct array.
+std::span<matvar_t*> mat_children(const matvar_t& variable) {
+  if (!variable.data ||
+      (variable.class_type != MAT_C_CELL && variable.class_type != MAT_C_STRUCT)) {
+    return {};
+  }
+  return {static_cast<matvar_t**>(variable.data), variable.nbytes / sizeof(matvar_t*)};
+}
+
+bool holds_mat_words(const matvar_t& variable) {
+  const auto is_word = [](const matvar_t* cell) { return cell && cell->class_type == MAT_C_CHAR; };
+  return is_word(&variable) || (variable.class_type == MAT_C_CELL &&
+                                std::ranges::all_of(mat_children(variable), is_word));
+}
+
+class MatFile : public Container {
+ public:
+  explicit MatFile(const std::filesystem::path& path)
+      : file_(Mat_Open(path.c_str(), MAT_ACC_RDONLY), Mat_Close),
+        file_bytes_(static_cast<double>(std::filesystem::file_size(path))) {
+    if (!file_) refuse_mat();
+    const mat_ft version = Mat_GetVersion(file_.get());
+    if (version == MAT_FT_MAT5) check_mat5_length(path, static_cast<std::streamoff>(file_bytes_));
+    for (;;) {
+      matio_failure = {};  // An object that matio cannot read must not hide the arrays beside it.
+      matvar_t* const variable = Mat_VarReadNextInfo(file_.get());
+      if (!variable) break;
+      tops_.push_back({{variable, Mat_VarFree}});
+      if (variable->name && *variable->name) list(*variable, variable->name, 0);
+    }
+    if (matio_failure[0] != '\0') refuse_mat();
+    if (version == MAT_FT_MAT4 && !tops_.empty()) load(tops_.back());  // Finds a cut.
+  }
+
+  ~MatFile() override {
+    const auto lock = lock_hdf5();
+    tops_.clear();
+    file_.reset();
+  }
+
+  Array read(std::size_t index) override {
+    const auto lock = lock_hdf5();
+    const matvar_t& variable = *leaves_[index].variable;
+    if (variable.isComplex) {
+      throw InputError(cited(variables()[index].name) + " holds complex numbers; save real ones");
+    }
+    load(tops_[leaves_[index].top]);
+    if (variable.class_type == MAT_C_SPARSE) return mat_sparse(variable);
+    if (!variables()[index].is_text) {
+      const Shape shape = mat_shape(variable);
+      if (element_count(shape) == 0) return allocate_array(shape, false);
+      return mat_numbers(variable.data, variable.nbytes, shape, variable.data_type);
+    }
+    Array array{.kind = Array::Kind::words};
+    if (variable.class_type == MAT_C_CHAR) append_mat_words(variable, array.words);
+    for (const matvar_t* cell : mat_children(variable)) append_mat_words(*cell, array.words);
+    array.shape = {std::ssize(array.words)};
+    return array;
+  }
+
+ private:
+  struct Top {
+    std::unique_ptr<matvar_t, decltype(&Mat_VarFree)> variable;
+    double elements = 0;  ///< In all the dense arrays within it.
+    double bytes = 0;
+    bool loaded = false;
+  };
+  struct Leaf {
+    const matvar_t* variable;
+    std::size_t top;
+  };
+
+  void list(const matvar_t& variable, const std::string& name, int depth) {
+    if (depth > kDeepestNesting) {
+      throw InputError(text("variables are nested deeper than the limit of ", kDeepestNesting));
+    }
+    const bool is_dense =
+        variable.class_type >= MAT_C_DOUBLE && variable.class_type <= MAT_C_UINT64;
+    const Shape shape = mat_shape(variable);
+    if (is_dense) {
+      tops_.back().elements += element_count(shape);
+      tops_.back().bytes += element_count(shape) * double(Mat_SizeOfClass(variable.class_type));
+    }
+    if (is_dense || variable.class_type == MAT_C_SPARSE || holds_mat_words(variable)) {
+      add({name, shape, holds_mat_words(variable)});
+      leaves_.push_back({&variable, tops_.size() - 1});
+      return;
+    }
+    const std::span<matvar_t*> children = mat_children(variable);
+    const std::size_t fields = Mat_VarGetNumberOfFields(const_cast<matvar_t*>(&variable));
+    char* const* const field_names = Mat_VarGetStructFieldnames(&variable);
+    for (std::size_t i = 0; i < children.size(); ++i) {
+      if (!children[i]) continue;
+      if (fields == 0 || !field_names) {
+        list(*children[i], text(name, "{", i + 1, "}"), depth + 1);
+      } else if (const char* const field = field_names[i % fields]) {
+        const std::string element = children.size() > fields ? text("(", i / fields + 1, ")") : "";
+        list(*children[i], text(name, element, ".", field), depth + 1);
+      }
+    }
+  }
+
+  /// matio reads a struct or a cell array as a whole.
+  void load(Top& top) {
+    if (top.loaded) return;
+    matio_failure = {};
+    if (Mat_GetVersion(file_.get()) != MAT_FT_MAT73 &&
+        top.elements > file_bytes_ * kMostExpansion) {
+      refuse_mat();
+    }
+    require_memory(2 * top.bytes, "reading the variable");
+    if (Mat_VarReadDataAll(file_.get(), top.variable.get()) != 0 || matio_failure[0] != '\0') {
+      refuse_mat();
+    }
+    top.loaded = true;
+  }
+
+  std::unique_ptr<mat_t, decltype(&Mat_Close)> file_;
+  double file_bytes_;
+  std::vector<Top> tops_;
+  std::vector<Leaf> leaves_;
+};
+
+}  // namespace
+
+std::unique_ptr<Container> open_mat(const std::filesystem::path& path) {
+  const auto lock = lock_hdf5();
+  Mat_LogInitFunc("lnrsi", log_matio);
+  matio_failure = {};
+  return std::make_unique<MatFile>(path);
+}
+
+}  // namespace lnrsi::io

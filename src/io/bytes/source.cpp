@@ -1,0 +1,126 @@
+#include "io/bytes/source.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <limits>
+#include <memory>
+#include <system_error>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "lnrsi/types.hpp"
+#include "runtime/job.hpp"
+#include "runtime/machine.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi::io {
+namespace {
+
+/// Small enough for zlib's 32-bit counts and for a prompt answer to an interrupt.
+constexpr std::size_t kBytesPerRead = 1 << 22;
+constexpr unsigned kGzipBuffer = 1 << 16;
+
+[[noreturn]] void refuse_unreadable() {
+  throw InputError("cannot be read: " + std::generic_category().message(errno));
+}
+
+std::size_t read_gzip(gzFile file, char* buffer, std::size_t size) {
+  const int count = gzread(file, buffer, static_cast<unsigned>(size));
+  int status = Z_OK;
+  gzerror(file, &status);
+  if (status == Z_ERRNO) refuse_unreadable();
+  if (status == Z_BUF_ERROR) throw InputError("the gzip data is cut short; copy the file again");
+  if (count < 0) throw InputError("the gzip data is damaged; copy the file again");
+  return static_cast<std::size_t>(count);
+}
+
+}  // namespace
+
+Source Source::file(const std::filesystem::path& path) {
+  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) refuse_unreadable();
+  struct stat status = {};
+  const bool regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+  gzFile opened = gzdopen(descriptor, "rb");
+  if (!opened) {
+    close(descriptor);
+    throw std::bad_alloc();
+  }
+  const std::shared_ptr<gzFile_s> file(opened, gzclose);
+  gzbuffer(opened, kGzipBuffer);
+  const bool plain = gzdirect(opened) == 1;
+  Source source([file](char* buffer, std::size_t n) { return read_gzip(file.get(), buffer, n); },
+                regular ? static_cast<double>(status.st_size) * (plain ? 1 : kMostExpansion)
+                        : std::numeric_limits<double>::infinity());
+  source.plain_file_ = regular && plain && path != "-";
+  return source;
+}
+
+Source Source::memory(std::string_view bytes) {
+  return {[bytes](char* buffer, std::size_t size) mutable {
+            const std::size_t count = bytes.copy(buffer, size);
+            bytes.remove_prefix(count);
+            return count;
+          },
+          static_cast<double>(bytes.size())};
+}
+
+std::string_view Source::peek(std::size_t size) {
+  if (const std::size_t held = peeked_.size(); held < size) {
+    peeked_.resize(size);
+    peeked_.resize(held + reader_(peeked_.data() + held, size - held));
+  }
+  return std::string_view(peeked_).substr(0, size);
+}
+
+void Source::require(double bytes) const {
+  if (bytes <= most_bytes_) return;
+  throw InputError(text("the file is cut short or damaged: its header promises ",
+                        describe_bytes(bytes), ", which is more than it holds"));
+}
+
+std::size_t Source::read_some(char* buffer, std::size_t size) {
+  std::size_t done = peeked_.copy(buffer, size);
+  peeked_.erase(0, done);
+  while (done < size) {
+    check_interrupt();
+    const std::size_t count = reader_(buffer + done, std::min(size - done, kBytesPerRead));
+    if (count == 0) break;
+    done += count;
+  }
+  return done;
+}
+
+void Source::read(char* buffer, std::size_t size) {
+  if (read_some(buffer, size) < size) {
+    throw InputError("the file is cut short: it holds less than its header promises");
+  }
+}
+
+std::string Source::rest() {
+  std::string bytes;
+  // One byte more than a plain file holds finds its end without growing.
+  std::size_t room = plain_file_ ? static_cast<std::size_t>(most_bytes_) + 1 : kGzipBuffer;
+  for (;; room *= 2) {
+    require_memory(static_cast<double>(room + bytes.size()), "reading its text");
+    bytes.reserve(room);
+    while (bytes.size() < room) {
+      const std::size_t held = bytes.size();
+      const std::size_t wanted = std::min(room - held, kBytesPerRead);
+      bytes.resize(held + wanted);
+      bytes.resize(held + read_some(bytes.data() + held, wanted));
+      if (bytes.size() < held + wanted) return bytes;
+    }
+  }
+}
+
+void Source::expect_end() {
+  if (!peek(1).empty()) {
+    throw InputError("more data follows the array; save one array to a file, or use .npz");
+  }
+}
+
+}  // namespace lnrsi::io

@@ -1,0 +1,62 @@
+#include "io/bytes/words.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+#include <iconv.h>
+
+#include "lnrsi/types.hpp"
+
+namespace lnrsi::io {
+
+std::string printable(std::string_view text) {
+  std::string shown(text);
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  return shown;
+}
+
+std::string cited(std::string_view text) {
+  constexpr std::size_t kLongest = 60;
+  if (text.size() <= kLongest) return "'" + printable(text) + "'";
+  std::size_t end = kLongest;
+  while (end > 0 && (text[end] & 0xc0) == 0x80) --end;  // Keeps UTF-8 characters whole.
+  return "'" + printable(text.substr(0, end)) + "...'";
+}
+
+std::string listed(const std::vector<std::string>& items) {
+  constexpr std::size_t kMostShown = 12;
+  std::string list;
+  for (std::size_t i = 0; i < std::min(items.size(), kMostShown); ++i) {
+    list += (i > 0 ? ", " : "") + items[i];
+  }
+  if (items.size() > kMostShown) {
+    list += " and " + std::to_string(items.size() - kMostShown) + " more";
+  }
+  return list;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string to_utf8(std::string_view bytes, const char* encoding) {
+  std::string decoded(bytes.size() / 2 * 3, '\0');
+  char* in = const_cast<char*>(bytes.data());
+  char* out = decoded.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = decoded.size();
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
+    iconv(converter, &in, &unread, &out, &room);
+    iconv_close(converter);
+  }
+  if (unread > 0) throw InputError(std::string("the text is not valid ") + encoding);
+  decoded.resize(decoded.size() - room);
+  return decoded;
+}
+
+}  // namespace lnrsi::io

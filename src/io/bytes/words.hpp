@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lnrsi::io {
+
+/// Replaces control characters, so that a file's text can neither break a line nor drive a
+/// terminal.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// A file's own text for a message: printable, in quotes, and shortened if long.
+[[nodiscard]] std::string cited(std::string_view text);
+
+/// The first few items, joined by commas, and the number of the others.
+[[nodiscard]] std::string listed(const std::vector<std::string>& items);
+
+/// ASCII letters only, whatever the locale.
+[[nodiscard]] std::string lower_case(std::string_view text);
+
+/// Decodes text whose file states its encoding, such as "UTF-16LE".
+[[nodiscard]] std::string to_utf8(std::string_view bytes, const char* encoding);
+
+}  // namespace lnrsi::io

@@ -1,0 +1,99 @@
+#include <cmath>
+#include <limits>
+
+#include "io/arrays/formats.hpp"
+#include "io/contents.hpp"
+#include "io/writers.hpp"
+#include "runtime/job.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi {
+namespace io {
+namespace {
+
+constexpr std::string_view kModelVersionName = "lnrsi_model_version";
+constexpr std::string_view kModelParameters = "parameters/";
+
+Labels read_model_integers(Container& file, std::string_view name) {
+  Labels integers;
+  for (const double value : to_doubles(file.read(file.named(name)))) {
+    if (!(std::abs(value) <= std::numeric_limits<int>::max()) || value != std::floor(value)) {
+      throw InputError(text("the model is damaged: ", cited(name), " holds ", value));
+    }
+    integers.push_back(static_cast<int>(value));
+  }
+  return integers;
+}
+
+template <typename Scalar>
+RowMatrix<Scalar> read_model_matrix(Container& file, std::size_t index) {
+  const Variable& variable = file.variables()[index];
+  if (variable.shape.size() != 2) {
+    throw InputError(text("the model is damaged: ", cited(variable.name), " is not a matrix"));
+  }
+  if (element_count(variable.shape) == 0)
+    return RowMatrix<Scalar>(variable.shape[0], variable.shape[1]);
+  Dataset stored = to_dataset({file.read(index)}, false);
+  auto* const ready = std::get_if<RowMatrix<Scalar>>(&stored.values);
+  return ready && !stored.transposed ? std::move(*ready) : stored.points().copy<Scalar>();
+}
+
+std::unique_ptr<Container> open_model(const Path& path) {
+  Source source = Source::file(path);
+  auto file = source.is_plain_file() && source.peek(2) == "PK" ? open_npz(path) : nullptr;
+  if (!file || !file->find(kModelVersionName)) {
+    throw InputError("this is not an lnrsi model; make one with lnrsi cluster --save-model");
+  }
+  const Labels version = read_model_integers(*file, kModelVersionName);
+  if (version.size() != 1 || version[0] < 1) throw InputError("the model's version is damaged");
+  if (version[0] > Model::kFormatVersion) {
+    throw InputError(text("the model has format version ", version[0], ", which is newer than the ",
+                          Model::kFormatVersion, " that this release reads; upgrade lnrsi"));
+  }
+  return file;
+}
+
+}  // namespace
+
+void write_model(OutputFile& file, const Model& model) {
+  check_model(model);
+  const MatrixF& exemplars = model.exemplars;
+  require_memory(4. * sizeof(float) * static_cast<double>(exemplars.size()), "saving the model");
+  std::vector<std::pair<std::string, std::string>> arrays;
+  arrays.emplace_back(kModelVersionName, npy_bytes(&Model::kFormatVersion, {}));
+  arrays.emplace_back("exemplars",
+                      npy_bytes(exemplars.data(), {exemplars.rows(), exemplars.cols()}));
+  arrays.emplace_back("labels", npy_bytes(model.labels.data(), {std::ssize(model.labels)}));
+  for (const auto& [name, values] : model.parameters) {
+    arrays.emplace_back(text(kModelParameters, name),
+                        npy_bytes(values.data(), {values.rows(), values.cols()}));
+  }
+  file.write(npz_archive(arrays));
+}
+
+}  // namespace io
+
+void save_model(const Model& model, const Path& path) {
+  io::OutputFile file(path);
+  io::write_model(file, model);
+  file.commit();
+}
+
+Model load_model(const Path& path, const Execution& execution) {
+  const Job job(execution);
+  return io::naming_file(path, [&] {
+    const auto file = io::open_model(path);
+    Model model{.exemplars = io::read_model_matrix<float>(*file, file->named("exemplars")),
+                .labels = io::read_model_integers(*file, "labels")};
+    for (std::size_t i = 0; i < file->variables().size(); ++i) {
+      const std::string& name = file->variables()[i].name;
+      if (!name.starts_with(io::kModelParameters)) continue;
+      model.parameters[name.substr(io::kModelParameters.size())] =
+          io::read_model_matrix<double>(*file, i);
+    }
+    check_model(model);
+    return model;
+  });
+}
+
+}  // namespace lnrsi

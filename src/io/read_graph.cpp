@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "io/contents.hpp"
+#include "io/labels.hpp"
+#include "runtime/job.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi {
+namespace io {
+namespace {
+
+Array nonzero_entries(Array dense) {
+  const Dataset dataset = to_dataset({std::move(dense)}, false);
+  const Points matrix = dataset.points();
+  const auto for_each_nonzero = [&](const auto& visit) {
+    for (Index row = 0; row < matrix.rows(); ++row) {
+      check_interrupt();
+      for (Index col = 0; col < matrix.cols(); ++col) {
+        if (matrix(row, col) != 0) visit(row, col);
+      }
+    }
+  };
+  double count = 0;
+  for_each_nonzero([&](Index, Index) { ++count; });
+  Array sparse = allocate_sparse(matrix.rows(), matrix.cols(), count);
+  for_each_nonzero([&](Index row, Index col) {
+    sparse.entries.emplace_back(static_cast<int>(row), static_cast<int>(col), matrix(row, col));
+  });
+  return sparse;
+}
+
+/// A cut does not depend on the unit of the weights, so those beyond float's range are rescaled.
+void fit_weights_to_float(SparseEntries& entries, std::vector<std::string>& notes) {
+  constexpr double kWidestScale = 1e18;
+  double largest = 0;
+  for (const auto& entry : entries) {
+    if (std::isfinite(entry.value())) largest = std::max(largest, std::abs(entry.value()));
+  }
+  if (largest == 0 || (largest < kWidestScale && largest > 1 / kWidestScale)) return;
+  for (auto& entry : entries) entry = {entry.row(), entry.col(), entry.value() / largest};
+  notes.push_back(text("the weights were divided by the largest, ", largest));
+}
+
+GraphDataset to_graph_dataset(Contents contents) {
+  const Shape shape = contents.array.shape;
+  if (shape.size() != 2 || shape[0] != shape[1]) {
+    throw InputError(text("the affinity is ", describe_shape(shape), ", but must be square"));
+  }
+  Array sparse = std::move(contents.array);
+  if (sparse.kind != Array::Kind::sparse) sparse = nonzero_entries(std::move(sparse));
+  constexpr double kBytesPerEntry = 32;  // The entry itself, and two copies while it is sorted.
+  require_memory(kBytesPerEntry * double(std::ssize(sparse.entries) + shape[0]), "the graph");
+  fit_weights_to_float(sparse.entries, contents.notes);
+  GraphDataset dataset{Graph(shape[0], shape[1]), std::move(contents.row_names),
+                       std::move(contents.truth), std::move(contents.notes)};
+  dataset.graph.setFromTriplets(sparse.entries.begin(), sparse.entries.end());
+  return dataset;
+}
+
+}  // namespace
+}  // namespace io
+
+GraphDataset read_graph(const Path& input, const ReadOptions& options) {
+  const Job job(options.execution);
+  const io::Selection selection = io::select_for_input(options, 0, 1);
+  GraphDataset dataset = io::naming_file(input, [&] {
+    io::Input opened = io::open_input(input);
+    return io::to_graph_dataset(io::read_matrix(opened, selection));
+  });
+  if (!selection.truth.empty()) {
+    const Index n = dataset.graph.rows();
+    dataset.truth = io::complete_truth(std::move(dataset.truth), selection.truth, n, n);
+  }
+  return dataset;
+}
+
+}  // namespace lnrsi

@@ -1,0 +1,168 @@
+#include "io/tables/records.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+#include <csv.h>
+
+#include "io/bytes/words.hpp"
+#include "lnrsi/types.hpp"
+#include "runtime/job.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi::io {
+namespace {
+
+bool is_blank_character(char c) { return c == ' ' || c == '\t'; }
+
+std::string_view without_blanks(std::string_view cell) {
+  while (!cell.empty() && is_blank_character(cell.front())) cell.remove_prefix(1);
+  while (!cell.empty() && is_blank_character(cell.back())) cell.remove_suffix(1);
+  return cell;
+}
+
+/// The length of the sign that makes a line a comment, or 0. A bare # may start a name.
+std::size_t comment_sign(std::string_view line) {
+  if (line.starts_with("# ") || line.starts_with("% ") || line.starts_with("##")) return 2;
+  if (line.starts_with("sep=") || line == "#" || line == "%") return line.size();
+  return 0;
+}
+
+void check_column_count(std::size_t count) {
+  if (count <= kMostColumns) return;
+  throw InputError(text("a line has more than the limit of ", kMostColumns, " cells; use .npy"));
+}
+
+/// The cells that libcsv has found. Its callbacks cannot throw, so the room is made beforehand.
+struct QuotedCells {
+  std::string bytes;
+  std::vector<std::size_t> ends;
+  bool keep_empty = true;
+  bool complete = false;
+
+  static void add_cell(void* cell, std::size_t size, void* self) {
+    auto& found = *static_cast<QuotedCells*>(self);
+    if (cell) found.bytes.append(static_cast<const char*>(cell), size);
+    if (cell || found.keep_empty) found.ends.push_back(found.bytes.size());
+  }
+  static void end_record(int /*terminator*/, void* self) {
+    static_cast<QuotedCells*>(self)->complete = true;
+  }
+};
+
+void reserve_amply(auto& container, std::size_t size) {
+  if (container.capacity() < size) container.reserve(std::max(size, 2 * container.capacity()));
+}
+
+}  // namespace
+
+void normalise_text(std::string& content) {
+  if (content.starts_with("\xff\xfe") || content.starts_with("\xfe\xff")) {
+    require_memory(2.5 * static_cast<double>(content.size()), "decoding its text");
+    content = to_utf8(content, "UTF-16");
+  }
+  if (content.starts_with("\xef\xbb\xbf")) content.erase(0, 3);
+  std::size_t from = content.find('\r');
+  if (from == std::string::npos) return;
+  std::size_t to = from;
+  while (from < content.size()) {
+    from += content[from + 1] == '\n' ? 2 : 1;
+    content[to++] = '\n';
+    const std::size_t end = std::min(content.find('\r', from), content.size());
+    std::memmove(content.data() + to, content.data() + from, end - from);
+    to += end - from;
+    from = end;
+  }
+  content.resize(to);
+}
+
+std::size_t Record::filled_size() const {
+  std::size_t size = cells.size();
+  while (size > 0 && cells[size - 1].empty()) --size;
+  return size;
+}
+
+std::string_view RecordReader::take_line() {
+  const std::size_t end = std::min(content_.find('\n', offset_), content_.size());
+  const std::string_view line = content_.substr(offset_, end - offset_);
+  offset_ = end + 1;
+  ++line_;
+  return line;
+}
+
+/// The fast path, several times quicker than libcsv. It gives up at a cell that needs unquoting.
+bool RecordReader::split_plain(std::string_view line, std::vector<std::string_view>& cells) const {
+  const bool blanks = delimiter_ == kBlanks;
+  const char other = blanks ? '\t' : delimiter_;
+  const char* const end = line.data() + line.size();
+  for (const char* start = line.data();;) {
+    const char* stop = start;
+    while (stop != end && *stop != delimiter_ && *stop != other) ++stop;
+    std::string_view cell = without_blanks({start, stop});
+    if (!blanks || !cell.empty()) {
+      if (cell.starts_with('"')) {
+        if (cell.find('"', 1) != cell.size() - 1) return false;
+        cell = without_blanks(cell.substr(1, cell.size() - 2));
+      }
+      cells.emplace_back(cell.data(), cell.size());
+      if (cells.size() > kMostColumns) check_column_count(cells.size());
+    }
+    if (stop == end) return true;
+    start = stop + 1;
+  }
+}
+
+bool RecordReader::split_quoted(Record& record) {
+  csv_parser parser = {};
+  csv_init(&parser, CSV_STRICT | CSV_EMPTY_IS_NULL);
+  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
+  csv_set_delim(&parser, delimiter_);
+  QuotedCells found{.keep_empty = delimiter_ != kBlanks};
+  offset_ = record.offset;
+  line_ = record.line;
+  std::string line;
+  while (!found.complete && offset_ < content_.size()) {
+    (line = take_line()) += '\n';
+    const std::size_t length = std::min(offset_, content_.size()) - record.offset + 1;
+    csv_set_blk_size(&parser, length);  // Its buffer would otherwise grow in quadratic time.
+    reserve_amply(found.bytes, length);
+    reserve_amply(found.ends, found.ends.size() + std::ranges::count(line, delimiter_) + 1);
+    if (csv_parse(&parser, line.data(), line.size(), QuotedCells::add_cell, QuotedCells::end_record,
+                  &found) != line.size()) {
+      return false;
+    }
+    check_column_count(found.ends.size());
+  }
+  const std::string_view bytes = unquoted_.emplace_back(std::move(found.bytes));
+  record.cells.clear();
+  std::size_t start = 0;
+  for (const std::size_t end : found.ends) {
+    record.cells.push_back(without_blanks(bytes.substr(start, end - start)));
+    start = end;
+  }
+  return found.complete;
+}
+
+bool RecordReader::next(Record& record) {
+  while (offset_ < content_.size()) {
+    record.offset = offset_;
+    record.line = line_;
+    const std::string_view line = take_line();
+    if (without_blanks(line).empty()) continue;
+    const std::size_t sign = comment_sign(line);
+    record.is_comment = sign > 0;
+    record.cells.clear();
+    record.has_bad_quotes = !split_plain(line.substr(sign), record.cells) && !record.is_comment &&
+                            !split_quoted(record);
+    if (record.has_bad_quotes) {
+      offset_ = record.offset;
+      line_ = record.line;
+      record.cells = {take_line()};
+    }
+    return true;
+  }
+  return false;
+}
+
+}  // namespace lnrsi::io

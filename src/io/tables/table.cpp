@@ -1,0 +1,166 @@
+#include "io/tables/table.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "io/bytes/words.hpp"
+#include "io/tables/records.hpp"
+#include "runtime/job.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi::io {
+namespace {
+
+constexpr std::size_t kBytesPerChunk = 1 << 18;
+
+/// Whole records that one task parses.
+struct TextChunk {
+  std::string_view content;
+  Index first_line = 0;
+  Index first_row = 0;  ///< Where its rows go, if no earlier line is empty.
+  Index rows = 0;
+  Index passed_over = 0;  ///< Comments and rows of bare separators that have data below them.
+};
+
+Index count_character(std::string_view content, char wanted) {
+  Index count = 0;
+  for (std::size_t at = 0; (at = content.find(wanted, at)) != std::string_view::npos; ++at) ++count;
+  return count;
+}
+
+/// Cuts at line ends outside quotes, and returns the most rows that the chunks can hold.
+Index cut_into_chunks(const Layout& layout, std::vector<TextChunk>& chunks) {
+  Index line = layout.first_line;
+  Index row = 0;
+  for (std::string_view rest = layout.rows; !rest.empty(); check_interrupt()) {
+    std::size_t end = 0;
+    Index quotes = 0;
+    do {
+      const std::size_t from = end;
+      end = std::min(rest.find('\n', from == 0 ? kBytesPerChunk : from), rest.size() - 1) + 1;
+      quotes += count_character(rest.substr(from, end - from), '"');
+    } while (quotes % 2 == 1 && end < rest.size());
+    chunks.push_back({rest.substr(0, end), line, row});
+    const Index breaks = count_character(chunks.back().content, '\n');
+    line += breaks;
+    const Index lines = breaks + (rest[end - 1] != '\n');
+    row += std::min(lines, static_cast<Index>(end / layout.least_cells) + 1);
+    rest.remove_prefix(end);
+  }
+  return row;
+}
+
+/// The value of a cell that is not an ordinary number.
+double irregular_value(const Layout& layout, const Record& record, std::size_t column) {
+  const std::string_view cell = record.cells[column];
+  if (is_missing(cell)) return NAN;
+  const CellKind kind = classify_cell(cell);
+  if (layout.columns[column].kind == Column::Kind::unknown && kind != CellKind::number) {
+    return std::numeric_limits<double>::infinity();
+  }
+  const std::string cause =
+      parse_number(cell, layout.style) ? "is infinite; correct it, or leave it empty"
+      : kind == CellKind::number
+          ? text("is not a number with a decimal ",
+                 layout.style.decimal_mark == '.' ? "point" : "comma",
+                 "; correct it, or set the mark with --decimal")
+          : text("is not a number; correct it, or leave the column out with --ignore ", column + 1);
+  throw InputError(
+      text("line ", record.line, ", ", layout.describe(column), ": ", cited(cell), " ", cause));
+}
+
+void store_row(const Layout& layout, const Record& record, Index row, Table& table) {
+  if (record.has_bad_quotes) {
+    throw InputError(text("line ", record.line, " has a quote that is not closed properly"));
+  }
+  const std::size_t width = layout.columns.size();
+  if (record.cells.size() < layout.least_cells || record.filled_size() > width) {
+    throw InputError(text("line ", record.line, " has ", record.cells.size(),
+                          record.cells.size() == 1 ? " cell" : " cells", ", but most rows have ",
+                          width, "; the file may be cut short or hold more than one table"));
+  }
+  table.lines[row] = record.line;
+  double* numbers = table.numbers.data() + row * table.numbers.cols();
+  for (std::size_t column = 0; column < width; ++column) {
+    const Column::Kind kind = layout.columns[column].kind;
+    const std::string_view cell = column < record.cells.size() ? record.cells[column] : "";
+    if (kind == Column::Kind::words) {
+      table.words[table.slots[column]][row] = cell;
+    } else if (kind != Column::Kind::skipped) {
+      const auto value = cell.empty() ? NAN : parse_number(cell, layout.style);
+      *numbers++ = value && !std::isinf(*value) ? *value : irregular_value(layout, record, column);
+    }
+  }
+}
+
+void parse_chunk(const Layout& layout, TextChunk& chunk, Table& table) {
+  RecordReader reader(chunk.content, layout.delimiter, chunk.first_line);
+  Index waiting = 0;
+  for (Record record; reader.next(record); reader.release()) {
+    if (record.is_comment || record.filled_size() == 0) {
+      ++waiting;
+      continue;
+    }
+    store_row(layout, record, chunk.first_row + chunk.rows++, table);
+    chunk.passed_over += std::exchange(waiting, 0);
+    if (chunk.content.size() > 2 * kBytesPerChunk) check_interrupt();
+  }
+}
+
+/// Closes the gaps that empty lines left between the chunks' rows.
+void close_gaps(const std::vector<TextChunk>& chunks, Table& table) {
+  Index rows = 0;
+  for (const TextChunk& chunk : chunks) {
+    check_interrupt();
+    const auto shift = [&](auto* items, Index per_row) {
+      std::move(items + chunk.first_row * per_row, items + (chunk.first_row + chunk.rows) * per_row,
+                items + rows * per_row);
+    };
+    if (chunk.first_row > rows) {
+      shift(table.numbers.data(), table.numbers.cols());
+      shift(table.lines.data(), 1);
+      for (auto& column : table.words) shift(column.data(), 1);
+    }
+    rows += chunk.rows;
+  }
+  table.numbers.conservativeResize(rows, Eigen::NoChange);
+  table.lines.resize(rows);
+  for (auto& column : table.words) column.resize(rows);
+}
+
+}  // namespace
+
+Table parse_table(const Layout& layout) {
+  std::vector<TextChunk> chunks;
+  const Index most_rows = cut_into_chunks(layout, chunks);
+  Table table;
+  Index numeric = 0;
+  Index wordy = 0;
+  for (const Column& column : layout.columns) {
+    const bool is_skipped = column.kind == Column::Kind::skipped;
+    table.slots.push_back(is_skipped                           ? -1
+                          : column.kind == Column::Kind::words ? wordy++
+                                                               : numeric++);
+  }
+  const auto row_bytes = double((numeric + 1) * sizeof(double) + wordy * sizeof(std::string));
+  require_memory(double(layout.rows.size()) + double(most_rows) * row_bytes, "reading the table",
+                 "a float32 .npy file needs less");
+  table.numbers.resize(most_rows, numeric);
+  table.words.resize(wordy);
+  for (auto& column : table.words) column.resize(most_rows);
+  table.lines.resize(most_rows);
+  parallel_for(std::ssize(chunks), [&](Index i) { parse_chunk(layout, chunks[i], table); });
+  close_gaps(chunks, table);
+
+  Index passed_over = 0;
+  for (const TextChunk& chunk : chunks) passed_over += chunk.passed_over;
+  table.notes = layout.notes;
+  if (passed_over > 0) {
+    table.notes.push_back(text("comments and rows without a value, left out: ", passed_over));
+  }
+  return table;
+}
+
+}  // namespace lnrsi::io

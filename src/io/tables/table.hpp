@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/tables/layout.hpp"
+
+namespace lnrsi::io {
+
+/// The cells of a table's rows.
+struct Table {
+  /// The columns of numbers and those of unknown kind. A missing cell is NaN. An infinite number
+  /// is refused, so infinity stands for text in a column of unknown kind.
+  Matrix numbers;
+  std::vector<std::vector<std::string>> words;  ///< Each column of words.
+  std::vector<Index> slots;                     ///< Each column's place in `numbers` or `words`.
+  std::vector<Index> lines;                     ///< Each row's line, from 1.
+  std::vector<std::string> notes;
+};
+
+/// Parses on the job's threads. Refuses the first bad row or cell, naming its line.
+[[nodiscard]] Table parse_table(const Layout& layout);
+
+}  // namespace lnrsi::io

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/arrays/array.hpp"
+#include "io/bytes/output_file.hpp"
+#include "lnrsi/io.hpp"
+
+namespace lnrsi::io {
+
+/// One integer on each line.
+void write_labels(OutputFile& file, const Labels& labels);
+
+/// A .npy file in the points' own precision. `shape`, if given, replaces n x d.
+void write_npy(OutputFile& file, const Points& points, Shape shape = {});
+
+/// Comma-separated rows that read back exactly. NaN is written as NaN.
+void write_csv(OutputFile& file, const Points& points);
+
+void write_matrix_market(OutputFile& file, const Graph& graph);
+
+/// A CSV table of name, label and, if there are any, outlier score. Points without names are
+/// numbered from 1. No name can become a spreadsheet formula.
+void write_point_table(OutputFile& file, const std::vector<std::string>& names,
+                       const Labels& labels, const VectorF& outlier_scores);
+
+/// A .npz file with the arrays group_0, group_1 and so on.
+void write_bases(OutputFile& file, const std::vector<Matrix>& bases);
+
+void write_model(OutputFile& file, const Model& model);
+
+/// The whole of a .npy file.
+template <typename Scalar>
+[[nodiscard]] std::string npy_bytes(const Scalar* values, const Shape& shape);
+
+}  // namespace lnrsi::io
