@@ -8,33 +8,6 @@
 // A free matrix takes the exact step on the loss. Two copies of it carry the nuclear norm and the
 // cost, and ADMM draws the three together.
 namespace lnrsi {
-namespace {
-
-template <typename Scalar>
-struct MatrixCopy {
-  RowMatrix<Scalar> value;
-  RowMatrix<Scalar> multiplier;  ///< Divided by the penalty.
-
-  /// One over-relaxed step towards `free`. The norms are only worked out when `measured`.
-  template <typename Shrink>
-  StepNorms follow(const RowMatrix<Scalar>& free, RowMatrix<Scalar>& next, bool measured,
-                   const Shrink& shrink) {
-    const auto relaxed = value + static_cast<Scalar>(kOverRelaxation) * (free - value);
-    multiplier += relaxed;
-    next = multiplier;
-    shrink(next);
-    multiplier -= next;
-    StepNorms norms;
-    if (measured) {
-      norms = {next.squaredNorm(), (next - value).squaredNorm(), multiplier.squaredNorm(),
-               (relaxed - next).squaredNorm()};
-    }
-    value.swap(next);
-    return norms;
-  }
-};
-
-}  // namespace
 
 template <typename Scalar>
 void nuclear_admm(const DenseProblem<Scalar>& problem, const DenseSchedule& schedule,

@@ -38,6 +38,31 @@ struct StepNorms {
   [[nodiscard]] double balanced(double penalty) const;
 };
 
+/// A copy of ADMM's free matrix that carries one term of the objective.
+template <typename Scalar>
+struct MatrixCopy {
+  RowMatrix<Scalar> value;
+  RowMatrix<Scalar> multiplier;  ///< Divided by the penalty.
+
+  /// One over-relaxed step towards `free`. The norms are only worked out when `measured`.
+  template <typename Shrink>
+  StepNorms follow(const RowMatrix<Scalar>& free, RowMatrix<Scalar>& next, bool measured,
+                   const Shrink& shrink) {
+    const auto relaxed = value + static_cast<Scalar>(kOverRelaxation) * (free - value);
+    multiplier += relaxed;
+    next = multiplier;
+    shrink(next);
+    multiplier -= next;
+    StepNorms norms;
+    if (measured) {
+      norms = {next.squaredNorm(), (next - value).squaredNorm(), multiplier.squaredNorm(),
+               (relaxed - next).squaredNorm()};
+    }
+    value.swap(next);
+    return norms;
+  }
+};
+
 /// Whether ADMM measures its residuals in this iteration, counted from 1.
 [[nodiscard]] bool measures_residuals(const DenseSchedule& schedule, int iteration);
 /// Whether it may also change its penalty. It does so ever more rarely, which lets it converge.

@@ -1,0 +1,98 @@
+#include "methods/dense_lnrsi.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "methods/frame.hpp"
+#include "methods/strongest.hpp"
+#include "representation/dense.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/job.hpp"
+
+namespace lnrsi {
+namespace {
+
+/// Labels settle earlier, but the weights between groups need this to vanish.
+constexpr double kDenseTolerance = 1e-3;
+constexpr int kDenseIterations = 2000;
+/// Tighter tolerances than this are solved in double precision.
+constexpr double kFloatTolerance = 1e-3;
+/// The fit times the squared singular value at the edge of the noise.
+constexpr double kGainAtNoiseEdge = 2;
+/// The most locality, as a share of the weight at which a point would use only itself.
+constexpr double kLocalityOverCollapse = 0.25;
+/// And over rank / n, the size of a typical coefficient. This keeps Z's rank from growing with n.
+constexpr double kLocalityOverLeverage = 8;
+
+/// A unit point that uses only itself pulls on another by their cosine times fit / (1 + fit).
+double default_locality(const Frame& frame, double squared_fit) {
+  const double gain = squared_fit * frame.mean_squared_length();
+  return std::min(
+      kLocalityOverCollapse / (1 + 1 / gain),
+      kLocalityOverLeverage * static_cast<double>(frame.signal_rank) / frame.basis.rows());
+}
+
+struct DenseSettings {
+  LowRank low_rank;
+  Loss loss;
+  double fit;
+  double squared_fit;  ///< The fit of the squared loss that is like it. It sets the whitening.
+  double locality;
+  DenseSchedule schedule;
+};
+
+template <typename Scalar>
+Graph dense_representation(const Frame& frame, const DenseSettings& settings, Index kept,
+                           Summary& summary) {
+  DenseProblem<Scalar> problem{frame.basis.cast<Scalar>(), frame.singular, {},
+                               settings.low_rank,          settings.loss,  settings.fit};
+  problem.cost = locality_cost(problem.basis, frame.singular, settings.squared_fit,
+                               settings.locality, Signs::flipped);
+  DenseSolution<Scalar> solution = solve_dense(problem, settings.schedule);
+  summary.record(std::move(solution.convergence));
+  return strongest_weights(frame.basis.rows(), kept, [&](Index first, MatrixF& block) {
+    block = solution.coefficients.middleRows(first, block.rows()).template cast<float>();
+  });
+}
+
+}  // namespace
+
+LearnedGraph learn_dense_lnrsi(const MethodInput& input, Summary& summary) {
+  const Parameters& given = input.parameters;
+  const Loss loss = given.loss.value_or(Loss::squared);
+  check_usable(given,
+               {"low-rank", "solver", "loss", "locality", loss == Loss::exact ? "" : "fit", "clean",
+                "neighbours", "rank", "affine", "tolerance", "max-iterations", "unit-length"},
+               loss == Loss::exact ? "lnrsi with the exact loss" : "lnrsi");
+  const DenseSchedule schedule{.solver = given.solver.value_or(Solver::admm),
+                               .iterations = given.max_iterations.value_or(kDenseIterations),
+                               .tolerance = given.tolerance.value_or(kDenseTolerance)};
+  const LowRank low_rank = given.low_rank.value_or(
+      schedule.solver == Solver::ladmap ? LowRank::nuclear : LowRank::frobenius);
+  const bool single = schedule.tolerance >= kFloatTolerance;
+  const auto n = static_cast<double>(input.points.rows());
+  const double bytes = dense_matrices(low_rank, schedule.solver) * n * n * (single ? 4 : 8);
+  const Index kept = kept_weights(input, "the dense form of lnrsi", summary, bytes);
+
+  Frame frame = make_cleaned_frame(subspace_points(input, summary), input, summary);
+  const Stage stage("represent", summary);
+  // Fitting the noise exactly would leave each point with only itself.
+  if (loss == Loss::exact) frame.keep_leading(frame.signal_rank);
+  const double fit = given.fit.value_or(kGainAtNoiseEdge * frame.default_fit(loss));
+  const double squared_fit =
+      loss == Loss::squared ? fit : kGainAtNoiseEdge * frame.default_fit(Loss::squared);
+  const double locality = given.locality.value_or(default_locality(frame, squared_fit));
+  const DenseSettings settings{low_rank, loss, fit, squared_fit, locality, schedule};
+  summary.set("low_rank", std::string(name(low_rank)));
+  summary.set("solver", std::string(name(schedule.solver)));
+  summary.set("loss", std::string(name(loss)));
+  summary.set("rank", std::int64_t{frame.singular.size()});
+  if (loss != Loss::exact) summary.set("fit", settings.fit);
+  summary.set("locality", settings.locality);
+  summary.set("tolerance", schedule.tolerance);
+  return with_plain_affinity(single ? dense_representation<float>(frame, settings, kept, summary)
+                                    : dense_representation<double>(frame, settings, kept, summary));
+}
+
+}  // namespace lnrsi

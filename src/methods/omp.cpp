@@ -1,0 +1,141 @@
+#include "methods/omp.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "affinity/affinity.hpp"
+#include "methods/frame.hpp"
+#include "methods/strongest.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/job.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi {
+namespace {
+
+constexpr int kPursuitAtoms = 10;
+/// A point is explained once its residual is this share of its length.
+constexpr double kPursuitTolerance = 1e-3;
+constexpr Index kPursuedTogether = 96;
+/// Correlations this close are tied. The first wins, so that points on one line share a partner.
+constexpr float kTiedCorrelation = 1 - 1e-6F;
+/// Correlations below this, with a residual of length 1, are rounding errors.
+constexpr float kLeastCorrelation = 1e-5F;
+
+/// One point's pursuit: a QR factorisation of the atoms chosen so far, grown by Gram-Schmidt.
+class Pursuit {
+ public:
+  Pursuit(const Matrix& points, Index point, Index atoms)
+      : residual_(points.row(point)),
+        length_(residual_.norm()),
+        directions_(atoms, points.cols()),
+        factor_(atoms, atoms),
+        projections_(atoms) {}
+
+  [[nodiscard]] const Eigen::RowVectorXd& residual() const { return residual_; }
+  [[nodiscard]] double remaining() const { return length_ > 0 ? residual_.norm() / length_ : 0; }
+
+  void add(const Matrix& points, int atom) {
+    const Index size = std::ssize(chosen_);
+    auto direction = directions_.row(size);
+    direction = points.row(atom);
+    for (Index a = 0; a < size; ++a) {
+      factor_(a, size) = direction.dot(directions_.row(a));
+      direction -= factor_(a, size) * directions_.row(a);
+    }
+    factor_(size, size) = direction.norm();
+    direction /= factor_(size, size);
+    projections_[size] = residual_.dot(direction);
+    residual_ -= projections_[size] * direction;
+    chosen_.push_back(atom);
+  }
+
+  void write(int* columns, float* weights) {
+    for (Index a = std::ssize(chosen_) - 1; a >= 0; --a) {
+      const double weight = projections_[a] / factor_(a, a);
+      projections_.head(a) -= weight * factor_.col(a).head(a);
+      columns[a] = chosen_[a];
+      weights[a] = static_cast<float>(weight);
+    }
+  }
+
+ private:
+  Eigen::RowVectorXd residual_;
+  double length_;
+  Matrix directions_;
+  Matrix factor_;
+  Vector projections_;
+  std::vector<int> chosen_;
+};
+
+/// The entry of largest size, or -1 if all are rounding errors.
+int best_atom(const float* correlations, Index n) {
+  const float best = largest_size(correlations, n);
+  if (best < kLeastCorrelation) return -1;
+  const auto is_best = [&](float value) { return std::abs(value) >= kTiedCorrelation * best; };
+  return static_cast<int>(std::find_if(correlations, correlations + n, is_best) - correlations);
+}
+
+/// Pursues a block of points in step, so that one matrix product correlates all their residuals.
+std::vector<Pursuit> pursue_block(const Matrix& points, const MatrixF& atoms, Index first,
+                                  Index count, Index steps, double tolerance) {
+  std::vector<Pursuit> pursuits;
+  pursuits.reserve(count);
+  for (Index i = 0; i < count; ++i) pursuits.emplace_back(points, first + i, steps);
+  std::vector<Index> open(count);
+  std::iota(open.begin(), open.end(), 0);
+  MatrixF residuals(count, points.cols());
+  MatrixF correlations(count, points.rows());
+  for (Index step = 0; step < steps; ++step) {
+    check_interrupt();
+    std::erase_if(open, [&](Index i) { return i < 0 || pursuits[i].remaining() <= tolerance; });
+    const Index rows = std::ssize(open);
+    for (Index row = 0; row < rows; ++row) {
+      residuals.row(row) = pursuits[open[row]].residual().normalized().cast<float>();
+    }
+    multiply(residuals.topRows(rows), Op::plain, atoms, Op::transposed, correlations.topRows(rows));
+    for (Index row = 0; row < rows; ++row) {
+      correlations(row, first + open[row]) = 0;
+      const int atom = best_atom(correlations.row(row).data(), points.rows());
+      if (atom < 0) {
+        open[row] = -1;
+      } else {
+        pursuits[open[row]].add(points, atom);
+      }
+    }
+  }
+  return pursuits;
+}
+
+}  // namespace
+
+LearnedGraph learn_omp(const MethodInput& input, Summary& summary) {
+  const Parameters& given = input.parameters;
+  check_usable(given, {"neighbours", "tolerance", "rank", "affine", "unit-length"}, "omp");
+  const Matrix points = make_frame(subspace_points(input, summary), input, summary).points();
+  const Stage stage("represent", summary);
+  const Index n = points.rows();
+  const Index steps =
+      std::min<Index>({given.neighbours.value_or(kPursuitAtoms), n - 1, points.cols()});
+  const double tolerance = given.tolerance.value_or(kPursuitTolerance);
+  summary.set("neighbours", std::int64_t{steps});
+  summary.set("tolerance", tolerance);
+  require_memory(thread_count() * kPursuedTogether * (4.0 * n + 16.0 * steps * points.cols()),
+                 text("omp with ", steps, " neighbours"), "use fewer neighbours or threads");
+
+  MatrixF atoms(n, points.cols());
+  for (Index i = 0; i < n; ++i) atoms.row(i) = points.row(i).normalized().cast<float>();
+  RowMatrix<int> columns(n, steps);
+  MatrixF weights = MatrixF::Zero(n, steps);
+  parallel_blocks(n, kPursuedTogether, [&](Index first, Index count) {
+    std::vector<Pursuit> pursuits = pursue_block(points, atoms, first, count, steps, tolerance);
+    for (Index i = 0; i < count; ++i) {
+      pursuits[i].write(columns.row(first + i).data(), weights.row(first + i).data());
+    }
+  });
+  return with_plain_affinity(graph_from_rows(columns, weights));
+}
+
+}  // namespace lnrsi

@@ -1,0 +1,34 @@
+#include "methods/shape_interaction.hpp"
+
+#include "methods/frame.hpp"
+#include "methods/strongest.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/job.hpp"
+
+namespace lnrsi {
+namespace {
+
+LearnedGraph signal_projector(Frame frame, Index kept, Summary& summary) {
+  const Stage stage("represent", summary);
+  frame.keep_leading(frame.signal_rank);
+  summary.set("rank", std::int64_t{frame.signal_rank});
+  return with_plain_affinity(strongest_products(frame.basis, frame.basis, kept));
+}
+
+}  // namespace
+
+LearnedGraph learn_sim(const MethodInput& input, Summary& summary) {
+  check_usable(input.parameters, {"rank", "neighbours", "affine", "unit-length"}, "sim");
+  const Index kept = kept_weights(input, "sim", summary);
+  return signal_projector(make_frame(subspace_points(input, summary), input, summary), kept,
+                          summary);
+}
+
+LearnedGraph learn_rsi(const MethodInput& input, Summary& summary) {
+  check_usable(input.parameters, {"clean", "rank", "neighbours", "affine", "unit-length"}, "rsi");
+  const Index kept = kept_weights(input, "rsi", summary);
+  return signal_projector(make_cleaned_frame(subspace_points(input, summary), input, summary), kept,
+                          summary);
+}
+
+}  // namespace lnrsi

@@ -1,0 +1,54 @@
+#include "methods/ssc.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "affinity/affinity.hpp"
+#include "methods/frame.hpp"
+#include "representation/elastic_net.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/job.hpp"
+
+namespace lnrsi {
+namespace {
+
+/// For points of length 1, of which none gets a coefficient until the fit passes 1.
+constexpr double kSscFit = 20;
+/// A little ridge keeps each group's graph connected where plain l1 would split it.
+constexpr double kSscL1Ratio = 0.9;
+
+/// Each row over its largest entry, so that every point has one strong edge.
+Graph over_row_maxima(Graph weights) {
+  for (Index i = 0; i < weights.rows(); ++i) {
+    auto row = weights.innerVector(i);
+    if (row.nonZeros() == 0) continue;
+    row /= Eigen::Map<const VectorF>(row.valuePtr(), row.nonZeros()).cwiseAbs().maxCoeff();
+  }
+  return weights;
+}
+
+}  // namespace
+
+LearnedGraph learn_ssc(const MethodInput& input, Summary& summary) {
+  const Parameters& given = input.parameters;
+  check_usable(given,
+               {"fit", "l1-ratio", "tolerance", "max-iterations", "rank", "affine", "unit-length"},
+               "ssc");
+  ElasticNetOptions options{.l1_ratio = given.l1_ratio.value_or(kSscL1Ratio),
+                            .affine = given.affine.value_or(false)};
+  Matrix points = subspace_points(input, summary);
+  // Coefficients that sum to 1 find flats by themselves, and need the points left on them.
+  if (options.affine) points = centred_points(input.points, given.unit_length.value_or(true));
+  const Frame frame = make_frame(points, input, summary);
+  const Stage stage("represent", summary);
+  options.fit = given.fit.value_or(kSscFit / frame.mean_squared_length());
+  options.tolerance = given.tolerance.value_or(options.tolerance);
+  options.max_iterations = given.max_iterations.value_or(options.max_iterations);
+  summary.set("fit", options.fit);
+  summary.set("l1_ratio", options.l1_ratio);
+  SparseCodes codes = solve_elastic_net(frame.points(), options);
+  summary.record(std::move(codes.convergence));
+  return {codes.coefficients, symmetrised(over_row_maxima(codes.coefficients))};
+}
+
+}  // namespace lnrsi

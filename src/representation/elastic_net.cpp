@@ -1,0 +1,179 @@
+#include "representation/elastic_net.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "affinity/affinity.hpp"
+#include "linalg/products.hpp"
+#include "representation/local_program.hpp"
+#include "runtime/job.hpp"
+
+namespace lnrsi {
+namespace {
+
+constexpr Index kCodedTogether = 64;
+/// A working set gains this many points a round, or its own size if that is more.
+constexpr Index kLeastNewcomers = 24;
+/// Plain l1 needs no more points than dimensions. The ridge spreads over any number of duplicates,
+/// at a cubic cost, so it may use only this many more.
+constexpr Index kSupportBeyondRank = 200;
+/// A ridge this small beside the fit lets the exact solver exchange dependent points.
+constexpr double kExchangeRidge = 1e-12;
+constexpr int kProgramStepsPerPoint = 20;
+
+struct SparseCode {
+  std::vector<int> support;
+  std::vector<double> weights;  ///< Signed. A newcomer's is 1 or -1, for the sign that it may take.
+  double shift = 0;             ///< The multiplier of the affine constraint.
+  double sum_error = 0;         ///< 1 less the sum of the weights, if they should sum to 1.
+  double violation = 0;
+  double objective = 0;
+  int rounds = 0;
+};
+
+/// The affine constraint is enforced by an augmented Lagrangian, updated once a round.
+class ElasticNetCoder {
+ public:
+  ElasticNetCoder(const Matrix& points, const ElasticNetOptions& options)
+      : points_(points), options_(options) {
+    const double curvature = options.fit * points.squaredNorm() / points.rows();
+    ridge_ = 1 - options.l1_ratio + kExchangeRidge * curvature;
+    stiffness_ = options.affine ? std::max(curvature, kLeastStiffness) : 0;
+  }
+
+  void code_block(Index first, Index count, SparseCode* codes) const {
+    std::vector<Index> open(count);
+    std::iota(open.begin(), open.end(), 0);
+    Matrix residuals = points_.middleRows(first, count);
+    Matrix slopes(count, points_.rows());
+    for (Index i = 0; i < count; ++i) {
+      codes[i].sum_error = options_.affine ? 1 : 0;
+      codes[i].objective = options_.fit / 2 * residuals.row(i).squaredNorm();
+    }
+    while (!open.empty()) {
+      check_interrupt();
+      multiply(residuals.topRows(std::ssize(open)), Op::plain, points_, Op::transposed,
+               slopes.topRows(std::ssize(open)), options_.fit);
+      Index still_open = 0;
+      for (Index row = 0; row < std::ssize(open); ++row) {
+        const Index i = open[row];
+        if (!grow(codes[i], first + i, slopes.row(row).data())) continue;
+        residuals.row(still_open) = solve_on_support(codes[i], first + i);
+        open[still_open++] = i;
+      }
+      open.resize(still_open);
+    }
+  }
+
+ private:
+  /// Each round then divides the constraint's error by about this.
+  static constexpr double kLeastStiffness = 1e3;
+
+  /// Adds the points whose slopes most exceed the l1 weight. False if there is no more to do.
+  bool grow(SparseCode& code, Index point, double* slopes) const {
+    // Before the first round the multiplier is unknown; this guess admits the most similar points.
+    const double offset = code.rounds == 0 ? stiffness_ : code.shift;
+    slopes[point] = -offset;
+    for (const int member : code.support) slopes[member] = -offset;
+    std::vector<std::pair<float, int>> newcomers;
+    newcomers.reserve(points_.rows());
+    const double limit = options_.l1_ratio * (1 + options_.tolerance);
+    double steepest = 0;
+    for (int j = 0; j < points_.rows(); ++j) {
+      const double slope = std::abs(slopes[j] + offset);
+      steepest = std::max(steepest, slope);
+      if (slope > limit) newcomers.emplace_back(-slope, j);
+    }
+    code.violation = std::max(0.0, steepest / options_.l1_ratio - 1);
+    const Index size = std::ssize(code.support);
+    const Index room = points_.cols() + kSupportBeyondRank - size;
+    const Index count = std::min({std::ssize(newcomers), std::max(kLeastNewcomers, size), room});
+    const bool sums_up = std::abs(code.sum_error) <= options_.tolerance;
+    if ((count == 0 && (sums_up || size == 0)) || code.rounds == options_.max_iterations) {
+      return false;
+    }
+    std::partial_sort(newcomers.begin(), newcomers.begin() + count, newcomers.end());
+    for (Index i = 0; i < count; ++i) {
+      const int j = newcomers[i].second;
+      code.support.push_back(j);
+      code.weights.push_back(std::copysign(1.0, slopes[j] + offset));
+    }
+    ++code.rounds;
+    return true;
+  }
+
+  /// With each sign fixed the problem is a nonnegative quadratic program. Returns the residual.
+  Eigen::RowVectorXd solve_on_support(SparseCode& code, Index point) const {
+    const Index size = std::ssize(code.support);
+    Vector signs(size);
+    Matrix members(size, points_.cols());
+    for (Index a = 0; a < size; ++a) {
+      signs[a] = std::copysign(1.0, code.weights[a]);
+      members.row(a) = signs[a] * points_.row(code.support[a]);
+    }
+    NonnegativeProgram program(size);
+    program.hessian.noalias() = stiffness_ * signs * signs.transpose();
+    multiply(members, Op::plain, members, Op::transposed, program.hessian, options_.fit, 1);
+    program.hessian.diagonal().array() += ridge_;
+    program.gain =
+        options_.fit * members * points_.row(point).transpose() + (stiffness_ + code.shift) * signs;
+    program.gain.array() -= options_.l1_ratio;
+    const double slack = options_.l1_ratio * options_.tolerance / 2;
+    program.solve(slack / program.gain.cwiseAbs().maxCoeff(), kProgramStepsPerPoint * size);
+
+    const Vector& z = program.solution();
+    Eigen::RowVectorXd residual = points_.row(point) - z.transpose() * members;
+    if (options_.affine) code.sum_error = 1 - z.dot(signs);
+    code.shift += stiffness_ * code.sum_error;
+    code.objective = options_.l1_ratio * z.sum() + (1 - options_.l1_ratio) / 2 * z.squaredNorm() +
+                     options_.fit / 2 * residual.squaredNorm();
+    Index kept = 0;
+    for (Index a = 0; a < size; ++a) {
+      if (z[a] == 0) continue;
+      code.support[kept] = code.support[a];
+      code.weights[kept++] = signs[a] * z[a];
+    }
+    code.support.resize(kept);
+    code.weights.resize(kept);
+    return residual;
+  }
+
+  const Matrix& points_;
+  const ElasticNetOptions& options_;
+  double ridge_ = 0;
+  double stiffness_ = 0;
+};
+
+}  // namespace
+
+SparseCodes solve_elastic_net(const Matrix& points, const ElasticNetOptions& options) {
+  const Index n = points.rows();
+  const ElasticNetCoder coder(points, options);
+  std::vector<SparseCode> codes(n);
+  parallel_blocks(n, kCodedTogether,
+                  [&](Index first, Index count) { coder.code_block(first, count, &codes[first]); });
+
+  Convergence ending;
+  Index widest = 0;
+  for (const SparseCode& code : codes) {
+    widest = std::max(widest, std::ssize(code.support));
+    ending.iterations = std::max(ending.iterations, code.rounds);
+    ending.objective += code.objective;
+    ending.primal_residual = std::max(ending.primal_residual, std::abs(code.sum_error));
+    ending.dual_residual = std::max(ending.dual_residual, code.violation);
+  }
+  const bool met = std::max(ending.primal_residual, ending.dual_residual) <= options.tolerance;
+  ending.status = met ? Status::converged : Status::iteration_limit;
+  RowMatrix<int> columns(n, widest);
+  MatrixF weights = MatrixF::Zero(n, widest);
+  for (Index i = 0; i < n; ++i) {
+    std::ranges::copy(codes[i].support, columns.row(i).data());
+    std::ranges::copy(codes[i].weights, weights.row(i).data());
+  }
+  return {graph_from_rows(columns, weights), std::move(ending)};
+}
+
+}  // namespace lnrsi
