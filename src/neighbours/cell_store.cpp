@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 #include "runtime/text.hpp"
 
 namespace lnrsi {
@@ -12,29 +13,62 @@ namespace {
 
 constexpr Index kQueriesPerSweep = 48;
 constexpr Index kCellsPerFill = 8;
+constexpr Index kCachedFloats = 1 << 15;
+constexpr Index kMostPanelsPerRun = 16;
 
-std::vector<Index> first_panels(const std::vector<std::vector<int>>& members) {
+std::vector<Index> first_panels(const CellMembers& members) {
   std::vector<Index> first{0};
   for (const auto& cell : members) first.push_back(first.back() + panels_for(std::ssize(cell)));
   return first;
 }
 
+/// Returns the mean squared distance to the centre.
+float find_centre(const MatrixF& rows, bool ignore_sign, Eigen::Ref<Eigen::RowVectorXf> centre) {
+  centre.setZero();
+  for (const auto row : rows.rowwise()) {
+    centre += (ignore_sign && row.dot(centre) < 0 ? -1.0F : 1.0F) * row;
+  }
+  const auto count = static_cast<float>(rows.rows());
+  centre /= count;
+  const float length = centre.norm();
+  if (!ignore_sign) return (rows.rowwise() - centre).squaredNorm() / count;
+  centre.normalize();
+  return 2 - 2 * length;
+}
+
+CellMembers consecutive_runs(const RowsView& points) {
+  const Index panel_floats = kPanelPoints * std::max<Index>(1, points.cols());
+  const Index length =
+      kPanelPoints * std::clamp<Index>(kCachedFloats / panel_floats, 1, kMostPanelsPerRun);
+  CellMembers runs;
+  for (Index first = 0; first < points.rows(); first += length) {
+    runs.push_back(row_range(first, std::min(length, points.rows() - first)));
+  }
+  return runs;
+}
+
 }  // namespace
 
-CellStore::CellStore(const RowsView& points, Frame frame,
-                     const std::vector<std::vector<int>>& members)
+CellStore::CellStore(const RowsView& points, Frame frame, const CellMembers& members)
     : points(points),
       frame(std::move(frame)),
       first_panel(first_panels(members)),
       panels(first_panel.back(), points.cols(), this->frame.ignore_sign),
-      cell_of_point(points.rows()) {
+      cell_of_point(points.rows()),
+      centres(cells(), points.cols()),
+      spreads(cells()) {
   parallel_blocks(cells(), kCellsPerFill, [&](Index first, Index count) {
     for (Index cell = first; cell < first + count; ++cell) {
-      panels.fill(first_panel[cell], this->frame.place(points, members[cell]), members[cell]);
+      const MatrixF placed = this->frame.place(points, members[cell]);
+      panels.fill(first_panel[cell], placed, members[cell]);
+      spreads[cell] = find_centre(placed, this->frame.ignore_sign, centres.row(cell));
       for (const int point : members[cell]) cell_of_point[point] = static_cast<int>(cell);
     }
   });
 }
+
+CellStore::CellStore(const RowsView& points, bool ignore_sign)
+    : CellStore(points, Frame(points, ignore_sign), consecutive_runs(points)) {}
 
 std::vector<int> row_range(Index first, Index count) {
   std::vector<int> rows(count);
@@ -44,7 +78,10 @@ std::vector<int> row_range(Index first, Index count) {
 
 QueryBatch::QueryBatch(const CellStore& store, const Queries& queries, std::span<const int> answers,
                        int tracked)
-    : store_(store), answers_(answers), visitors_(answers.size()) {
+    : store_(store),
+      answers_(answers),
+      visitors_(answers.size()),
+      squared_radii_(answers.size(), kUnknownRadius) {
   std::vector<int> rows;
   rows.reserve(answers.size());
   for (const int answer : answers) rows.push_back(queries.rows[answer]);
@@ -61,12 +98,22 @@ QueryBatch::QueryBatch(const CellStore& store, const Queries& queries, std::span
 
 void QueryBatch::offer_cell(Index cell, int visitors) {
   check_interrupt();
-  store_.panels.offer(store_.first_panel[cell], store_.first_panel[cell + 1], placed_,
-                      std::span(visitors_).first(visitors), lists_.data());
+  const Index first = store_.first_panel[cell];
+  const int first_point = store_.panels.first_number(first);
+  const auto end = std::remove_if(visitors_.begin(), visitors_.begin() + visitors, [&](int query) {
+    return !lists_[query].could_take(first_point);
+  });
+  const std::span<const int> takers(visitors_.begin(), end);
+  store_.panels.offer(first, store_.first_panel[cell + 1], placed_, takers, lists_.data());
+  for (const int query : takers) {
+    if (lists_[query].is_full()) squared_radii_[query] = lists_[query].squared_radius();
+  }
 }
 
 void QueryBatch::write(Neighbours& found) {
+  lists_[0].finish();
   for (std::size_t q = 0; q < lists_.size(); ++q) {
+    if (q + 1 < lists_.size()) lists_[q + 1].finish();
     lists_[q].write(static_cast<int>(found.indices.cols()), found.indices.row(answers_[q]).data(),
                     found.distances.row(answers_[q]).data());
   }
@@ -80,7 +127,14 @@ Neighbours blank_answers(const Queries& queries) {
     require_memory(bytes, text("listing ", queries.wanted, " neighbours of ", count, " points"),
                    "ask for fewer neighbours");
   }
-  return {RowMatrix<int>(count, queries.wanted), MatrixF(count, queries.wanted)};
+  return {on_huge_pages<RowMatrix<int>>(count, queries.wanted),
+          on_huge_pages<MatrixF>(count, queries.wanted)};
+}
+
+RowMatrix<int> nearest_others(const CellStore& store, Index count) {
+  const Index n = store.points.rows();
+  const int others = static_cast<int>(std::min(count, n - 1));
+  return search_all_cells(store, {store.points, row_range(0, n), true, others}).indices;
 }
 
 Neighbours search_all_cells(const CellStore& store, const Queries& queries) {
@@ -92,7 +146,7 @@ Neighbours search_all_cells(const CellStore& store, const Queries& queries) {
     // In sorted data the queries' own cell holds good neighbours, which spare work on the rest.
     const Index start = queries.own ? store.cell_of_point[queries.rows[first]] : 0;
     for (Index step = 0; step < store.cells(); ++step) {
-      batch.visit((start + step) % store.cells(), [](int) { return true; });
+      batch.visit((start + step) % store.cells(), [](int, float) { return true; });
     }
     batch.write(found);
   });

@@ -1,15 +1,23 @@
 #pragma once
 
+#include <algorithm>
+#include <limits>
 #include <span>
 #include <vector>
 
+#include "neighbours/neighbours.hpp"
 #include "neighbours/panels.hpp"
 
 namespace lnrsi {
 
+/// The points of each cell, ascending. No cell is empty.
+using CellMembers = std::vector<std::vector<int>>;
+
 /// Points packed cell by cell, ready to be searched.
 struct CellStore {
-  CellStore(const RowsView& points, Frame frame, const std::vector<std::vector<int>>& members);
+  CellStore(const RowsView& points, Frame frame, const CellMembers& members);
+  /// In runs of consecutive rows, each small enough to stay in the cache.
+  CellStore(const RowsView& points, bool ignore_sign);
 
   [[nodiscard]] Index cells() const { return std::ssize(first_panel) - 1; }
 
@@ -18,6 +26,8 @@ struct CellStore {
   std::vector<Index> first_panel;  ///< Of each cell, and then the number of panels.
   Panels panels;
   std::vector<int> cell_of_point;
+  MatrixF centres;  ///< Of the cells, in the frame.
+  VectorF spreads;  ///< The mean squared distance of each cell's points to its centre.
 };
 
 /// What to search for.
@@ -32,6 +42,9 @@ struct Queries {
 /// Rows first to first + count - 1.
 [[nodiscard]] std::vector<int> row_range(Index first, Index count);
 
+/// The search radius of a query that has not met enough points yet.
+inline constexpr float kUnknownRadius = std::numeric_limits<float>::infinity();
+
 /// A few queries that visit cells together. What one finds never depends on the others.
 class QueryBatch {
  public:
@@ -40,17 +53,18 @@ class QueryBatch {
              int tracked);
 
   [[nodiscard]] const MatrixF& placed() const { return placed_; }
-  [[nodiscard]] const Shortlist& list(int query) const { return lists_[query]; }
+  /// Whether some query has not met enough points yet.
+  [[nodiscard]] bool is_short() const {
+    return std::ranges::find(squared_radii_, kUnknownRadius) != squared_radii_.end();
+  }
 
-  /// Offers a cell's points to each query for which wants(query) holds.
+  /// Offers a cell's points to each query for which wants(query, squared_radius) holds.
   template <typename Wants>
   void visit(Index cell, const Wants& wants) {
-    const int first_point = store_.panels.first_number(store_.first_panel[cell]);
     int count = 0;
-    for (int query = 0; query < std::ssize(lists_); ++query) {
+    for (int query = 0; query < std::ssize(squared_radii_); ++query) {
       visitors_[count] = query;
-      count +=
-          static_cast<int>(wants(query)) & static_cast<int>(lists_[query].could_take(first_point));
+      count += wants(query, squared_radii_[query]) ? 1 : 0;
     }
     if (count > 0) offer_cell(cell, count);
   }
@@ -65,10 +79,14 @@ class QueryBatch {
   MatrixF placed_;
   std::vector<Shortlist> lists_;
   std::vector<int> visitors_;
+  std::vector<float> squared_radii_;
 };
 
 /// Room for the answers, once the memory budget allows it.
 [[nodiscard]] Neighbours blank_answers(const Queries& queries);
+
+/// For each point of the store, the `count` nearest others, or as many as there are.
+[[nodiscard]] RowMatrix<int> nearest_others(const CellStore& store, Index count);
 
 /// The true neighbours, from a visit to every cell.
 [[nodiscard]] Neighbours search_all_cells(const CellStore& store, const Queries& queries);

@@ -15,8 +15,8 @@ constexpr int kLargestScaleExponent = 120;
 
 }  // namespace
 
-Frame::Frame(const RowsView& points, Metric metric)
-    : ignore_sign(metric == Metric::angular),
+Frame::Frame(const RowsView& points, bool ignore_sign)
+    : ignore_sign(ignore_sign),
       origin(Eigen::RowVectorXf::Zero(points.cols())),
       rounding(std::numeric_limits<float>::epsilon() / 2 *
                (4 + std::sqrt(static_cast<float>(points.cols())))) {
@@ -38,14 +38,9 @@ Frame::Frame(const RowsView& points, Metric metric)
 
 MatrixF Frame::place(const RowsView& points, std::span<const int> rows) const {
   constexpr Index kRowsAhead = 8;
-  constexpr Index kFloatsPerCacheLine = 16;
-  constexpr Index kMostFloatsAhead = 128;
   MatrixF placed(rows.size(), points.cols());
   for (Index i = 0; i < placed.rows(); ++i) {
-    const float* const ahead = points.row(rows[std::min(i + kRowsAhead, placed.rows() - 1)]).data();
-    for (Index j = 0; j < std::min(points.cols(), kMostFloatsAhead); j += kFloatsPerCacheLine) {
-      __builtin_prefetch(ahead + j);
-    }
+    if (i + kRowsAhead < placed.rows()) prefetch_row(points, rows[i + kRowsAhead]);
     placed.row(i) = scale * points.row(rows[i]) - scale * origin;
   }
   return placed;

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "linalg/products.hpp"
-#include "neighbours/neighbours.hpp"
 
 namespace lnrsi {
 
@@ -14,10 +14,20 @@ using RowsView = Eigen::Map<const MatrixF, 0, Eigen::OuterStride<>>;
   return {rows.data(), rows.rows(), rows.cols(), Eigen::OuterStride<>(rows.outerStride())};
 }
 
+/// Starts to fetch the beginning of a row from memory. The processor follows on from there.
+[[gnu::always_inline]] inline void prefetch_row(const RowsView& rows, Index row) {
+  constexpr Index kFloatsPerCacheLine = 16;
+  constexpr Index kMostFloats = 128;
+  const float* const values = rows.row(row).data();
+  const Index count = std::min(rows.cols(), kMostFloats);
+  for (Index j = 0; j < count; j += kFloatsPerCacheLine) __builtin_prefetch(values + j);
+  __builtin_prefetch(values + count - 1);
+}
+
 /// Coordinates in which float products lose little: centred, and of moderate size.
 struct Frame {
-  /// Unit rows are left as they are, since centring would part x from -x.
-  Frame(const RowsView& points, Metric metric);
+  /// If signs are ignored, the rows are left as they are, since centring would part x from -x.
+  Frame(const RowsView& points, bool ignore_sign);
 
   /// The listed rows in these coordinates.
   [[nodiscard]] MatrixF place(const RowsView& points, std::span<const int> rows) const;

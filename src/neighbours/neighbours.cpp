@@ -28,8 +28,7 @@ bool is_worth_approximating(const RowsView& points) {
 }  // namespace
 
 struct NeighbourIndex::Cells {
-  Cells(const RowsView& points, const Frame& frame, const CellPartition& partition)
-      : store(points, frame, partition.members) {}
+  explicit Cells(CellStore packed) : store(std::move(packed)) {}
 
   CellStore store;
   std::optional<Prober> prober;
@@ -46,16 +45,16 @@ struct NeighbourIndex::Cells {
 
 NeighbourIndex::NeighbourIndex(const ConstRef<float>& points, Metric metric, std::uint64_t seed) {
   const RowsView rows = view_rows(points);
-  const bool approximate = is_worth_approximating(rows);
-  if (approximate) {
-    require_memory(4.4 * rows.size(), text("indexing ", rows.rows(), " points"),
-                   "use fewer points or features");
+  const bool ignore_sign = metric == Metric::angular;
+  if (!is_worth_approximating(rows)) {
+    cells_ = std::make_unique<Cells>(CellStore(rows, ignore_sign));
+    return;
   }
-  const Frame frame(rows, metric);
-  CellPartition partition = approximate ? kmeans_cells(rows, frame, seed) : consecutive_cells(rows);
-  cells_ = std::make_unique<Cells>(rows, frame, partition);
-  if (!approximate) return;
-  cells_->prober.emplace(cells_->store, std::move(partition.centres), seed);
+  require_memory(4.4 * rows.size(), text("indexing ", rows.rows(), " points"),
+                 "use fewer points or features");
+  const Frame frame(rows, ignore_sign);
+  cells_ = std::make_unique<Cells>(CellStore(rows, frame, kmeans_cells(rows, frame, seed)));
+  cells_->prober.emplace(cells_->store, seed);
   if (cells_->prober->visited_share() > kMostVisitedShare) cells_->prober.reset();
 }
 

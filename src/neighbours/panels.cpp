@@ -4,6 +4,7 @@
 #include <bit>
 #include <limits>
 
+#include "runtime/pages.hpp"
 #include "runtime/vectorised.hpp"
 
 namespace lnrsi {
@@ -120,7 +121,7 @@ void for_row_groups(const MatrixF& rows, std::span<const int> listed, const Task
 Panels::Panels(Index panels, Index dims, bool ignore_sign)
     : dims_(dims),
       ignore_sign_(ignore_sign),
-      values_(panels * kPanelPoints * dims),
+      values_(on_huge_pages<VectorF>(panels * kPanelPoints * dims)),
       half_squares_(panels * kPanelPoints),
       numbers_(panels * kPanelPoints) {}
 

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <iterator>
 #include <utility>
 
-#include "neighbours/panels.hpp"
 #include "runtime/job.hpp"
 #include "runtime/random.hpp"
 #include "spectral/kmeans.hpp"
@@ -13,46 +12,66 @@
 namespace lnrsi {
 namespace {
 
-constexpr Index kPointsPerCell = 128;
-constexpr Index kCachedFloats = 1 << 15;
-constexpr Index kMostPanelsPerRun = 16;
-constexpr Index kTrainingPointsPerCentre = 32;
-constexpr int kCellIterations = 5;
+constexpr Index kPointsPerCell = 96;
+constexpr Index kTrainingPointsPerCentre = 16;
+constexpr int kCellIterations = 4;
 constexpr Index kRowsPerAssignment = 1024;
+/// How many nearby cells a point may move to.
+constexpr Index kRivalCells = 47;
 
-/// Splits the listed rows by k-means on a sample of them.
-CellPartition split_rows(const RowsView& points, const Frame& frame, const std::vector<int>& rows,
-                         Index parts, std::uint64_t seed) {
+struct Split {
+  CellMembers members;
+  MatrixF centres;  ///< In the frame.
+};
+
+/// Splits the listed rows by k-means on a sample of them. Parts may be empty.
+Split split_rows(const RowsView& points, const Frame& frame, const std::vector<int>& rows,
+                 Index parts, std::uint64_t seed) {
   const Index n = std::ssize(rows);
   std::vector<int> sample;
   for (const Index i : Random(seed).sample(n, kTrainingPointsPerCentre * parts)) {
     sample.push_back(rows[i]);
   }
-  const MatrixF centres = kmeans(frame.place(points, sample), static_cast<int>(parts),
-                                 {.starts = 1,
-                                  .max_iterations = kCellIterations,
-                                  .ignore_sign = frame.ignore_sign,
-                                  .seed = seed})
-                              .centres;
+  const KMeansOptions options{.starts = 1,
+                              .max_iterations = kCellIterations,
+                              .ignore_sign = frame.ignore_sign,
+                              .seed = seed};
+  Split split{.centres =
+                  kmeans(frame.place(points, sample), static_cast<int>(parts), options).centres};
   Labels labels(n);
   parallel_blocks(n, kRowsPerAssignment, [&](Index first, Index count) {
     const MatrixF placed = frame.place(points, std::span(rows).subspan(first, count));
-    std::ranges::copy(nearest_centres(placed, centres, frame.ignore_sign), &labels[first]);
+    std::ranges::copy(nearest_centres(placed, split.centres, frame.ignore_sign), &labels[first]);
   });
-  CellPartition split;
-  std::vector<Index> used;
-  auto positions = positions_by_label(labels, parts);
-  for (Index part = 0; part < parts; ++part) {
-    if (positions[part].empty()) continue;
-    for (int& position : positions[part]) position = rows[position];
-    split.members.push_back(std::move(positions[part]));
-    used.push_back(part);
+  split.members = positions_by_label(labels, parts);
+  for (auto& part : split.members) {
+    for (int& position : part) position = rows[position];
   }
-  split.centres = Points(centres).copy<float>(used);
   return split;
 }
 
+CellMembers without_empty(CellMembers cells) {
+  std::erase_if(cells, [](const auto& cell) { return cell.empty(); });
+  return cells;
+}
+
 Index cells_for(Index points) { return (points + kPointsPerCell - 1) / kPointsPerCell; }
+
+/// k-means within each region of a coarser k-means.
+Split split_twice(const RowsView& points, const Frame& frame, std::uint64_t seed) {
+  const auto region_count = static_cast<Index>(std::sqrt(cells_for(points.rows())));
+  const CellMembers regions = without_empty(
+      split_rows(points, frame, row_range(0, points.rows()), region_count, seed).members);
+  std::vector<Index> first{0};
+  for (const auto& region : regions) first.push_back(first.back() + cells_for(std::ssize(region)));
+  Split cells{CellMembers(first.back()), MatrixF(first.back(), points.cols())};
+  parallel_for(std::ssize(regions), [&](Index r) {
+    Split split = split_rows(points, frame, regions[r], first[r + 1] - first[r], seed + r);
+    std::ranges::move(split.members, cells.members.begin() + first[r]);
+    cells.centres.middleRows(first[r], split.centres.rows()) = split.centres;
+  });
+  return cells;
+}
 
 }  // namespace
 
@@ -65,37 +84,21 @@ std::vector<std::vector<int>> positions_by_label(std::span<const int> labels, In
   return positions;
 }
 
-CellPartition consecutive_cells(const RowsView& points) {
-  const Index panel_floats = kPanelPoints * std::max<Index>(1, points.cols());
-  const Index length =
-      kPanelPoints * std::clamp<Index>(kCachedFloats / panel_floats, 1, kMostPanelsPerRun);
-  CellPartition runs;
-  for (Index first = 0; first < points.rows(); first += length) {
-    auto& run = runs.members.emplace_back(std::min(length, points.rows() - first));
-    std::iota(run.begin(), run.end(), first);
-  }
-  return runs;
-}
-
-CellPartition kmeans_cells(const RowsView& points, const Frame& frame, std::uint64_t seed) {
-  std::vector<int> all(points.rows());
-  std::iota(all.begin(), all.end(), 0);
-  const auto region_count = static_cast<Index>(std::sqrt(cells_for(points.rows())));
-  const auto regions = split_rows(points, frame, all, region_count, seed).members;
-  std::vector<CellPartition> splits(regions.size());
-  parallel_for(std::ssize(regions), [&](Index r) {
-    splits[r] = split_rows(points, frame, regions[r], cells_for(std::ssize(regions[r])), seed + r);
+CellMembers kmeans_cells(const RowsView& points, const Frame& frame, std::uint64_t seed) {
+  const Split cells = split_twice(points, frame, seed);
+  // The regions' borders cut cells badly. Letting points cross them halves the search's work.
+  const RowMatrix<int> around =
+      nearest_others(CellStore(view_rows(cells.centres), frame.ignore_sign), kRivalCells);
+  Labels labels(points.rows());
+  parallel_for(around.rows(), [&](Index cell) {
+    std::vector<Index> rivals{cell};
+    std::ranges::copy(around.row(cell), std::back_inserter(rivals));
+    const std::vector<int>& members = cells.members[cell];
+    const Labels nearest = nearest_centres(
+        frame.place(points, members), Points(cells.centres).copy<float>(rivals), frame.ignore_sign);
+    for (std::size_t i = 0; i < members.size(); ++i) labels[members[i]] = rivals[nearest[i]];
   });
-  CellPartition cells;
-  for (CellPartition& split : splits) {
-    for (auto& members : split.members) cells.members.push_back(std::move(members));
-  }
-  cells.centres.resize(std::ssize(cells.members), points.cols());
-  for (Index next = 0; const CellPartition& split : splits) {
-    cells.centres.middleRows(next, split.centres.rows()) = split.centres;
-    next += split.centres.rows();
-  }
-  return cells;
+  return without_empty(positions_by_label(labels, around.rows()));
 }
 
 }  // namespace lnrsi

@@ -1,7 +1,6 @@
 #include "neighbours/probe.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "neighbours/partition.hpp"
@@ -17,6 +16,10 @@ constexpr int kRadiusNeighbours = 16;
 /// The shares of the sample's true neighbours that the margin, and the cells considered, cover.
 constexpr double kMarginRecall = 0.99;
 constexpr double kReachRecall = 0.997;
+constexpr float kLeastMargin = 0.1F;
+/// A wide cell reaches towards the query, and a query far from every centre must look farther.
+constexpr float kSpreadAllowance = 0.75F;
+constexpr float kClosestAllowance = 0.5F;
 /// Considering a cell costs little, so more are than the sample needs. The upper limit keeps the
 /// time linear in n on data without structure.
 constexpr Index kLeastReach = 32;
@@ -34,39 +37,52 @@ Value quantile_of(std::vector<Value> values, double share) {
   return *at;
 }
 
-Metric metric_of(const Frame& frame) {
-  return frame.ignore_sign ? Metric::angular : Metric::euclidean;
-}
-
 }  // namespace
 
-Prober::Prober(const CellStore& store, MatrixF centres, std::uint64_t seed)
+Prober::Prober(const CellStore& store, std::uint64_t seed)
     : store_(store),
-      centres_(std::move(centres)),
-      centre_squares_(centres_.rowwise().squaredNorm()),
-      centre_store_(view_rows(centres_), Frame(view_rows(centres_), metric_of(store.frame)),
-                    consecutive_cells(view_rows(centres_)).members) {
+      centre_squares_(store.centres.rowwise().squaredNorm()),
+      centre_store_(view_rows(store.centres), store.frame.ignore_sign) {
   calibrate(seed);
-}
-
-RowMatrix<int> Prober::cells_around(Index count) const {
-  const int others = static_cast<int>(std::min(count, store_.cells() - 1));
-  return search_all_cells(centre_store_,
-                          {centre_store_.points, row_range(0, store_.cells()), true, others})
-      .indices;
 }
 
 MatrixF Prober::centre_distances(std::span<const int> cells, const MatrixF& placed) const {
   Panels panels(panels_for(placed.rows()), placed.cols(), store_.frame.ignore_sign);
   panels.fill(0, placed, row_range(0, placed.rows()));
-  MatrixF distances = panels.scores(centres_, cells);
+  MatrixF distances = panels.scores(store_.centres, cells);
   for (Index c = 0; c < distances.rows(); ++c) {
-    const float square = centre_squares_[cells[c]];
-    float* const row = distances.row(c).data();
-#pragma omp simd
-    for (Index q = 0; q < distances.cols(); ++q) row[q] = std::sqrt(std::abs(2 * row[q] + square));
+    distances.row(c) = 2 * distances.row(c).array() + centre_squares_[cells[c]];
   }
   return distances;
+}
+
+MatrixF Prober::gaps(std::span<const int> cells, const MatrixF& placed) const {
+  MatrixF gaps = centre_distances(cells, placed);
+  const Index width = gaps.cols();
+  MatrixF least = MatrixF::Constant(3, width, kUnknownRadius);
+  float* const first = least.row(0).data();
+  float* const second = least.row(1).data();
+  float* const third = least.row(2).data();
+  for (Index c = 0; c < gaps.rows(); ++c) {
+    const float* const row = gaps.row(c).data();
+#pragma omp simd
+    for (Index q = 0; q < width; ++q) {
+      third[q] = std::max(+second[q], std::min(+third[q], +row[q]));
+      second[q] = std::max(+first[q], std::min(+second[q], +row[q]));
+      first[q] = std::min(+first[q], +row[q]);
+    }
+  }
+  // The three closest cells are always visited, or a curve could be cut at the end of a long cell.
+  for (Index c = 0; c < gaps.rows(); ++c) {
+    float* const row = gaps.row(c).data();
+    const float allowance = kSpreadAllowance * store_.spreads[cells[c]];
+#pragma omp simd
+    for (Index q = 0; q < width; ++q) {
+      const float gap = row[q] - allowance - kClosestAllowance * first[q];
+      row[q] = row[q] <= third[q] ? 0 : gap;
+    }
+  }
+  return gaps;
 }
 
 void Prober::calibrate(std::uint64_t seed) {
@@ -77,22 +93,20 @@ void Prober::calibrate(std::uint64_t seed) {
   const std::vector<int> all_cells = row_range(0, store_.cells());
   const std::vector<int> homes = home_cells(sample);
   const MatrixF placed = store_.frame.place(store_.points, sample.rows);
-  const MatrixF home_centres = Points(centres_).copy<float>({homes.begin(), homes.end()});
+  const MatrixF home_centres = Points(store_.centres).copy<float>({homes.begin(), homes.end()});
 
   // For each true neighbour, the margin and the reach that would just find it.
   std::vector<float> margins(truth.indices.size());
   std::vector<Index> reaches(margins.size());
   MatrixF cell_margins(count, store_.cells());
   parallel_blocks(count, kPanelPoints, [&](Index first, Index rows) {
-    const MatrixF to_query = centre_distances(all_cells, placed.middleRows(first, rows));
+    const MatrixF to_query = gaps(all_cells, placed.middleRows(first, rows));
     const MatrixF to_home = centre_distances(all_cells, home_centres.middleRows(first, rows));
     for (Index q = first; q < first + rows; ++q) {
-      const VectorF distances = to_query.col(q - first);
       const VectorF spacings = to_home.col(q - first);
-      const float radius =
-          std::hypot(store_.frame.scale * truth.distances(q, kRadiusNeighbours - 1),
-                     std::sqrt(store_.frame.rounding) * placed.row(q).norm() + 1e-18F);
-      cell_margins.row(q) = (distances.array() - distances.minCoeff()) / radius;
+      const float radius = store_.frame.scale * truth.distances(q, kRadiusNeighbours - 1);
+      const float blur = store_.frame.rounding * placed.row(q).squaredNorm() + 1e-30F;
+      cell_margins.row(q) = to_query.col(q - first) / (radius * radius + blur);
       cell_margins(q, homes[q]) = 0;
       for (Index j = 0; j < kRadiusNeighbours; ++j) {
         const int cell = store_.cell_of_point[truth.indices(q, j)];
@@ -101,10 +115,11 @@ void Prober::calibrate(std::uint64_t seed) {
       }
     }
   });
-  margin_ = quantile_of(margins, kMarginRecall);
-  around_ =
-      cells_around(std::clamp(static_cast<Index>(kSpareReach * quantile_of(reaches, kReachRecall)),
-                              kLeastReach, kMostReach));
+  margin_ = std::max(kLeastMargin, quantile_of(margins, kMarginRecall));
+  around_ = nearest_others(
+      centre_store_,
+      std::clamp(static_cast<Index>(kSpareReach * quantile_of(reaches, kReachRecall)), kLeastReach,
+                 kMostReach));
 
   for (std::size_t i = 0; i < margins.size(); ++i) {
     if (margins[i] <= margin_ && reaches[i] <= around_.cols()) recall_ += 1.0 / margins.size();
@@ -137,23 +152,16 @@ std::vector<int> Prober::home_cells(const Queries& queries) const {
 }
 
 void Prober::probe(QueryBatch& batch, const std::vector<int>& cells) const {
-  const Index count = batch.placed().rows();
-  const MatrixF distances = centre_distances(cells, batch.placed());
-  Eigen::RowVectorXf closest = distances.row(0);
-  for (Index c = 1; c < distances.rows(); ++c) closest = closest.cwiseMin(distances.row(c));
-
-  batch.visit(cells[0], [](int) { return true; });
-  const float squared_margin = margin_ * margin_;
-  for (Index c = 1; c < distances.rows(); ++c) {
-    batch.visit(cells[c], [&](int q) {
-      const float excess = distances(c, q) - closest[q];
-      const Shortlist& list = batch.list(q);
-      return !list.is_full() || excess * excess <= squared_margin * list.squared_radius();
+  const MatrixF cell_gaps = gaps(cells, batch.placed());
+  batch.visit(cells[0], [](int, float) { return true; });
+  for (Index c = 1; c < cell_gaps.rows(); ++c) {
+    batch.visit(cells[c], [gap = cell_gaps.row(c).data(), margin = margin_](int q, float radius) {
+      return gap[q] <= margin * radius;
     });
   }
   // Cells can be so small that all those around hold too few points.
-  const auto is_short = [&](int q) { return !batch.list(q).is_full(); };
-  if (std::ranges::none_of(row_range(0, count), is_short)) return;
+  if (!batch.is_short()) return;
+  const auto is_short = [](int, float radius) { return radius == kUnknownRadius; };
   for (int cell = 0; cell < store_.cells(); ++cell) {
     if (std::ranges::find(cells, cell) == cells.end()) batch.visit(cell, is_short);
   }
@@ -164,7 +172,7 @@ Neighbours Prober::search(const Queries& queries) const {
   if (queries.wanted == 0) return found;
   RowMatrix<int> wider;
   if (queries.wanted > kNeighboursPerReach) {
-    wider = cells_around(around_.cols() * queries.wanted / kNeighboursPerReach);
+    wider = nearest_others(centre_store_, around_.cols() * queries.wanted / kNeighboursPerReach);
   }
   const RowMatrix<int>& around = wider.size() > 0 ? wider : around_;
 

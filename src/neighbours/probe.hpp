@@ -7,14 +7,14 @@
 namespace lnrsi {
 
 /// Approximate search. A query considers the cells around its home cell, nearest first, and visits
-/// those whose centres are at most `margin` times its search radius farther than the closest one.
+/// those whose gap to it is at most `margin` times its squared search radius so far.
 ///
 /// The number of cells and the margin are the least that find nearly all true neighbours of a
 /// sample. So flat data is searched narrowly, and data that fills many dimensions widely.
 class Prober {
  public:
-  /// The store, whose cells have the given centres, must outlive the prober.
-  Prober(const CellStore& store, MatrixF centres, std::uint64_t seed);
+  /// The store must outlive the prober.
+  Prober(const CellStore& store, std::uint64_t seed);
   Prober(const Prober&) = delete;
   Prober& operator=(const Prober&) = delete;
 
@@ -26,15 +26,14 @@ class Prober {
 
  private:
   void calibrate(std::uint64_t seed);
-  /// For each cell, the `count` others with the nearest centres.
-  [[nodiscard]] RowMatrix<int> cells_around(Index count) const;
   [[nodiscard]] std::vector<int> home_cells(const Queries& queries) const;
-  /// From each listed centre, by row, to each placed point.
+  /// Squared distances from each listed centre, by row, to each placed point.
   [[nodiscard]] MatrixF centre_distances(std::span<const int> cells, const MatrixF& placed) const;
+  /// The same, reduced by what makes a cell's points nearer than its centre.
+  [[nodiscard]] MatrixF gaps(std::span<const int> cells, const MatrixF& placed) const;
   void probe(QueryBatch& batch, const std::vector<int>& cells) const;
 
   const CellStore& store_;
-  MatrixF centres_;
   VectorF centre_squares_;
   CellStore centre_store_;
   RowMatrix<int> around_;

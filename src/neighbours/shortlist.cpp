@@ -108,9 +108,12 @@ void Shortlist::make_room() noexcept {
   if (distance_of_key(keys_[wanted_ - 1]) == 0) last_copy_ = point_of_key(keys_[wanted_ - 1]);
 }
 
-void Shortlist::write(int count, int* indices, float* distances) {
+void Shortlist::finish() {
   make_room();
-  for (int i = 0; i < size_; ++i) __builtin_prefetch(points_->row(entries_[i].point).data());
+  for (int i = 0; i < size_; ++i) prefetch_row(*points_, entries_[i].point);
+}
+
+void Shortlist::write(int count, int* indices, float* distances) {
   for (int i = 0; i < size_; ++i) keys_[i] = key(entries_[i].point);
   if (size_ <= kMostCountedKeys) {
     sort_by_counting(keys_.data(), size_);

@@ -50,6 +50,8 @@ class Shortlist {
     limit_ = best_[wanted_ - 1] * stretch_ + slack_;
   }
 
+  /// Ends the offers, and starts to fetch the rows that write() will read.
+  void finish();
   /// Writes the nearest `count` points, for a count up to the wanted number.
   void write(int count, int* indices, float* distances);
 

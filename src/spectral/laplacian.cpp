@@ -4,6 +4,7 @@
 
 #include "runtime/job.hpp"
 #include "runtime/lanes.hpp"
+#include "runtime/pages.hpp"
 #include "runtime/vectorised.hpp"
 
 namespace lnrsi {
@@ -121,9 +122,9 @@ Laplacian make_laplacian(const Graph& affinity, const Components& components) {
   const Index n = std::ssize(order);
   Laplacian laplacian{.begin = Eigen::VectorXi(n),
                       .end = Eigen::VectorXi(n),
-                      .columns = Eigen::VectorXi(affinity.nonZeros()),
-                      .rates = VectorF(affinity.nonZeros()),
-                      .mass = Vector(n),
+                      .columns = on_huge_pages<Eigen::VectorXi>(affinity.nonZeros()),
+                      .rates = on_huge_pages<VectorF>(affinity.nonZeros()),
+                      .mass = on_huge_pages<Vector>(n),
                       .component = Labels(n),
                       .components = components.count};
   std::vector<int> place(affinity.rows(), -1);

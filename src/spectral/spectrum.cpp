@@ -8,6 +8,7 @@
 #include "linalg/decompositions.hpp"
 #include "runtime/job.hpp"
 #include "runtime/lanes.hpp"
+#include "runtime/pages.hpp"
 #include "runtime/random.hpp"
 #include "runtime/text.hpp"
 #include "spectral/coarsen.hpp"
@@ -101,7 +102,7 @@ MatrixF starting_block(const Laplacian& fine, Index wanted, std::uint64_t seed) 
           ? lapack_pairs(coarse, width)
           : iterate_subspace(coarse, starting_block(coarse, wanted, seed), {.wanted = wanted});
   if (pairs.convergence.status == Status::breakdown) return random_block(fine, width, seed);
-  MatrixF block(fine.size(), width);
+  auto block = on_huge_pages<MatrixF>(fine.size(), width);
   parallel_blocks(fine.size(), fine.rows_per_task(), [&](Index first, Index count) {
     for (Index i = first; i < first + count; ++i) {
       block.row(i) = pairs.vectors.row(coarsening.aggregate[i]);
@@ -158,7 +159,7 @@ Spectrum laplacian_spectrum(const Graph& affinity, int count, const SpectrumOpti
   RitzPairs pairs = lowest_pairs(laplacian, wanted, options);
 
   Spectrum spectrum{.values = Vector::Zero(total),
-                    .vectors = MatrixF(affinity.rows(), total),
+                    .vectors = on_huge_pages<MatrixF>(affinity.rows(), total),
                     .component = std::move(components.labels),
                     .components = components.count,
                     .convergence = std::move(pairs.convergence)};

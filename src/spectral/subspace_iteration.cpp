@@ -10,6 +10,7 @@
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 
 namespace lnrsi {
 namespace {
@@ -64,7 +65,7 @@ class SubspaceIteration {
             kLeastPatience, kMostPatience)),
         width_(start.cols()),
         y_(std::move(start)),
-        image_(y_.rows(), width_) {}
+        image_(on_huge_pages<MatrixF>(y_.rows(), width_)) {}
 
   RitzPairs run() {
     Convergence ending{.status = Status::iteration_limit};
