@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "lnrsi/grouping.hpp"
+#include "lnrsi/io.hpp"
+#include "report/pictures.hpp"
+
+// Reports: single HTML files that need no network, and stay under 5 MB for any input.
+namespace lnrsi::report {
+
+/// What was grouped. Every part may be left out.
+struct Subject {
+  Points images;  ///< Shown as thumbnails when image_shape is set.
+  std::optional<ImageShape> image_shape;
+  Points tracks;  ///< n x 2F.
+  std::span<const std::string> names;
+  const NamedLabels* truth = nullptr;
+};
+
+[[nodiscard]] std::string grouping_page(const RunRecord& run, const Grouping& grouping,
+                                        const Subject& subject);
+
+[[nodiscard]] std::string background_page(const RunRecord& run, const FrameSampler& frames);
+
+}  // namespace lnrsi::report
