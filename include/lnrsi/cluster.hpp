@@ -26,6 +26,8 @@ struct ClusterOptions {
   std::optional<ImageShape> image_shape;
   /// Label the points that fit no group kRejected.
   bool outliers = false;
+  /// Fill ClusterResult::cleaned.
+  bool keep_cleaned = false;
   std::uint64_t seed = 0;
   Execution execution;
 };
@@ -33,6 +35,8 @@ struct ClusterOptions {
 struct ClusterResult : Grouping {
   /// Labels new points through predict().
   Model model;
+  /// When asked for: the features that were grouped, with gaps filled and after any cleaning.
+  Matrix cleaned;
 };
 
 /// Groups the rows of `points`. NaN is a missing entry. Throws InputError on bad input.

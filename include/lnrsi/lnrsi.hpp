@@ -8,5 +8,6 @@
 #include "lnrsi/representation.hpp"
 #include "lnrsi/rpca.hpp"
 #include "lnrsi/score.hpp"
+#include "lnrsi/stages.hpp"
 #include "lnrsi/strokes.hpp"
 #include "lnrsi/synth.hpp"

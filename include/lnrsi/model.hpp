@@ -8,12 +8,14 @@
 
 namespace lnrsi {
 
+using NamedArrays = std::map<std::string, Matrix>;
+
 /// What predict() needs: the map into the space where the graph was learned, and labelled
 /// exemplars in that space. It is plain named arrays, so that storing it stores no code.
 struct Model {
   static constexpr int kFormatVersion = 1;
 
-  std::map<std::string, Matrix> parameters;  ///< Small arrays; docs/formats.md lists them.
+  NamedArrays parameters;  ///< Small arrays; docs/defaults.md lists them.
   MatrixF exemplars;
   Labels labels;  ///< One for each exemplar.
 };

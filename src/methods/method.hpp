@@ -6,6 +6,7 @@
 #include "lnrsi/parameters.hpp"
 #include "lnrsi/summary.hpp"
 #include "lnrsi/types.hpp"
+#include "neighbours/neighbours.hpp"
 
 namespace lnrsi {
 
@@ -21,6 +22,8 @@ struct MethodInput {
 struct LearnedGraph {
   Graph representation;
   Graph affinity;
+  /// How the method compares points, for outlier scores and for labelling new points.
+  Metric metric = Metric::angular;
 };
 
 /// A method refuses the parameters that it cannot use (check_usable), and records in the summary

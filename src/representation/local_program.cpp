@@ -90,11 +90,17 @@ void NonnegativeProgram::move_to_free_optimum() {
   }
 }
 
-NonnegativeProgram::Outcome NonnegativeProgram::solve(double tolerance, int max_steps) {
+NonnegativeProgram::Outcome NonnegativeProgram::solve(double tolerance, int max_steps,
+                                                      bool mostly_positive) {
   z_.setZero();
   free_.clear();
   const double scale = gain.cwiseAbs().maxCoeff();
   Outcome outcome;
+  if (mostly_positive) {
+    for (int variable = 0; variable < z_.size(); ++variable) extend_factor(variable);
+    ++outcome.steps;
+    move_to_free_optimum();
+  }
   while (scale > 0) {
     steepest_descent(hessian.data(), gain.data(), z_.data(), free_.data(), std::ssize(free_),
                      z_.size(), descent_.data());

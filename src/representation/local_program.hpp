@@ -27,8 +27,9 @@ class NonnegativeProgram {
     double objective = 0;
   };
 
-  /// Frees one variable a step, until the violation is at most `tolerance`.
-  Outcome solve(double tolerance, int max_steps);
+  /// Frees one variable a step, until the violation is at most `tolerance`. With
+  /// `mostly_positive`, the first step frees them all, which is quicker when few end at zero.
+  Outcome solve(double tolerance, int max_steps, bool mostly_positive = false);
 
   [[nodiscard]] const Vector& solution() const { return z_; }
 

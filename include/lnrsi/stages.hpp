@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "lnrsi/cluster.hpp"
+
+// The steps of cluster()'s default method, for callers that spread them over machines. In order:
+//
+//   plan  = plan_clustering(the rows that planning_rows() lists)     on one machine
+//   y     = embed_points(plan.parameters, any block of points)       anywhere
+//   rows  = GraphBuilder(plan.parameters, all of y).rows(any block)  anywhere
+//   result = finish_clustering(plan, all of y, all rows)             on one machine
+//
+// The labels equal cluster()'s, however the blocks are cut.
+namespace lnrsi {
+
+/// The rows that the settings are chosen on, ascending: all of them, unless there are many.
+[[nodiscard]] std::vector<Index> planning_rows(Index n, const ClusterOptions& options);
+
+struct Plan {
+  NamedArrays parameters;  ///< All that the other machines need.
+  int k = 0;
+  Summary summary;
+};
+
+/// Chooses the settings for n points from a sample of them.
+[[nodiscard]] Plan plan_clustering(const Points& sample, Index n, const ClusterOptions& options);
+
+/// The points' coordinates in the planned space. Each row depends on its own point alone.
+[[nodiscard]] MatrixF embed_points(const NamedArrays& parameters, const Points& points,
+                                   const Execution& execution = {});
+
+/// Consecutive rows of the learned graph.
+struct GraphRows {
+  /// The first point equal to this one, which is usually itself; kRejected for a zero row.
+  std::vector<int> original;
+  RowMatrix<int> neighbours;
+  MatrixF weights;  ///< All zero, unless the point is its own original.
+  Convergence convergence{.status = Status::converged};
+};
+
+[[nodiscard]] GraphRows join_graph_rows(const std::vector<GraphRows>& blocks);
+
+/// Holds the neighbour index, which is built once for any number of blocks.
+class GraphBuilder {
+ public:
+  /// `embedded` must outlive the builder.
+  GraphBuilder(const NamedArrays& parameters, const Eigen::Ref<const MatrixF>& embedded,
+               std::uint64_t seed, const Execution& execution = {});
+  ~GraphBuilder();
+
+  /// Rows first to first + count - 1: a pure function, safe to call from several threads.
+  [[nodiscard]] GraphRows rows(Index first, Index count, const Execution& execution = {}) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Cuts the graph, refines the groups and scores the outliers.
+[[nodiscard]] ClusterResult finish_clustering(const Plan& plan,
+                                              const Eigen::Ref<const MatrixF>& embedded,
+                                              const GraphRows& rows, const ClusterOptions& options);
+
+}  // namespace lnrsi

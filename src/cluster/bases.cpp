@@ -1,0 +1,59 @@
+#include <algorithm>
+
+#include "lnrsi/cluster.hpp"
+#include "prepare/filling.hpp"
+#include "prepare/principal.hpp"
+#include "prepare/scaling.hpp"
+#include "refine/group_models.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/job.hpp"
+#include "runtime/random.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi {
+namespace {
+
+constexpr Index kMostBasisPoints = 5000;
+constexpr Index kMostBasisVectors = 128;
+
+/// The number of singular values before their sharpest drop. `possible` is how many there would
+/// be without exact dependence.
+Index basis_dimension(const Vector& values, Index possible) {
+  const Index count = values.size();
+  if (count < possible || count < 2) return count;
+  Index last = 0;
+  // The smallest values of a nearly square matrix fall away by themselves, so drops count from
+  // a floor.
+  const Vector floored = values.array() + values[0] / 50;
+  floored.head(count - 1).cwiseQuotient(floored.tail(count - 1)).maxCoeff(&last);
+  return last + 1;
+}
+
+}  // namespace
+
+std::vector<Matrix> group_bases(const Points& points, const Labels& labels,
+                                const Execution& execution) {
+  const Job job(execution);
+  const bool has_missing = check_points(points, Missing::allowed);
+  const auto [least, most] =
+      labels.empty() ? std::ranges::minmax_result<int>{} : std::ranges::minmax(labels);
+  if (std::ssize(labels) != points.rows() || least < kRejected || most >= points.rows()) {
+    throw InputError(
+        text("the ", points.rows(), " points need one label each, from -1 to ", points.rows() - 1));
+  }
+  const auto members = group_members(labels, most + 1);
+  std::vector<Matrix> bases(members.size(), Matrix(0, points.cols()));
+  parallel_for(std::ssize(members), [&](Index group) {
+    std::vector<Index> rows = Random(0).sample(std::ssize(members[group]), kMostBasisPoints);
+    if (rows.empty()) return;
+    for (Index& row : rows) row = members[group][row];
+    Matrix data = points.copy<double>(rows);
+    if (has_missing) fill_missing(fit_filling(data, 0), data);
+    const Principal principal = principal_directions(unit_rows<float>(data), kMostBasisVectors, 0);
+    const Index possible = std::min({data.rows(), data.cols(), kMostBasisVectors});
+    bases[group] = principal.directions.topRows(basis_dimension(principal.values, possible));
+  });
+  return bases;
+}
+
+}  // namespace lnrsi

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "cluster/recipe.hpp"
+#include "lnrsi/cluster.hpp"
+#include "prepare/space.hpp"
+
+namespace lnrsi {
+
+struct Choice {
+  Space space;
+  Style style = Style::even;
+  int k = 0;
+  std::vector<GroupCount> k_candidates;  ///< Empty when k was given.
+};
+
+/// Tries spaces and styles of graph on a sample, and keeps those that split it most clearly.
+[[nodiscard]] Choice choose_settings(const Points& sample, const ClusterOptions& options);
+
+}  // namespace lnrsi

@@ -1,0 +1,57 @@
+#include <cmath>
+#include <numeric>
+
+#include "affinity/affinity.hpp"
+#include "cluster/grouping.hpp"
+#include "lnrsi/cluster.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/job.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi {
+namespace {
+
+void check_affinity(const Graph& affinity) {
+  if (affinity.rows() != affinity.cols() || affinity.rows() == 0) {
+    throw InputError(text("an affinity matrix must be square and not empty, but this one is ",
+                          affinity.rows(), " x ", affinity.cols()));
+  }
+  for (Index i = 0; i < affinity.rows(); ++i) {
+    for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
+      if (edge.value() >= 0 && std::isfinite(edge.value())) continue;
+      throw InputError(text("the affinity at row ", i + 1, ", column ", edge.index() + 1,
+                            " (counted from 1) is ", edge.value(),
+                            ", but must be finite and not negative"));
+    }
+  }
+}
+
+/// The share of each point's weight that leaves its group.
+VectorF leaving_shares(const Graph& affinity, const Labels& labels) {
+  VectorF shares = VectorF::Zero(affinity.rows());
+  for (Index i = 0; i < affinity.rows(); ++i) {
+    const double degree = affinity.row(i).cast<double>().sum();
+    for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
+      if (labels[edge.index()] != labels[i]) shares[i] += static_cast<float>(edge.value() / degree);
+    }
+  }
+  return shares;
+}
+
+}  // namespace
+
+Grouping cluster_graph(const Graph& affinity, const ClusterOptions& options) {
+  const Job job(options.execution);
+  check_affinity(affinity);
+  check_k(options.k, affinity.rows());
+  check_usable(options.parameters, {}, "a precomputed affinity");
+  Grouping result{.representation = affinity, .affinity = symmetrised(affinity)};
+  result.summary.set("method", "precomputed");
+  cut_affinity(result, options.k, options.seed, false);
+  if (result.k == affinity.rows()) std::iota(result.labels.begin(), result.labels.end(), 0);
+  result.outlier_scores = leaving_shares(result.affinity, result.labels);
+  conclude(result, options.outliers);
+  return result;
+}
+
+}  // namespace lnrsi

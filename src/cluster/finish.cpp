@@ -1,0 +1,50 @@
+#include "cluster/finish.hpp"
+
+#include <algorithm>
+
+#include "cluster/exemplars.hpp"
+#include "cluster/grouping.hpp"
+#include "lnrsi/score.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi {
+
+void check_cluster_options(const ClusterOptions& options, Index n, Index d) {
+  check_k(options.k, n);
+  check_parameters(options.parameters, n, d);
+  const auto& shape = options.image_shape;
+  if (options.features == Features::strokes && !shape) {
+    throw InputError("stroke features need the images' shape; give it, as in --image-shape 28x28");
+  }
+  if (shape && (shape->height < 1 || d % shape->height != 0 || shape->width != d / shape->height)) {
+    throw InputError(text("the image shape is ", shape->height, "x", shape->width,
+                          ", but each point has ", d, " features"));
+  }
+}
+
+void label_copies_alike(Labels& labels, const std::vector<int>& original, int k) {
+  const Labels kinds = renumber(original);
+  if (std::ranges::max(kinds) < k) {
+    labels = kinds;
+    return;
+  }
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (original[i] != kRejected) labels[i] = labels[original[i]];
+  }
+}
+
+void conclude_with_model(ClusterResult& result, const ConstRef<float>& coordinates,
+                         const std::vector<int>& original, const NamedArrays& parameters,
+                         bool reject_outliers) {
+  conclude(result, reject_outliers);
+  Labels typical = result.labels;
+  for (Index i = 0; i < std::ssize(typical); ++i) {
+    if (original[i] != i) typical[i] = kRejected;
+  }
+  if (std::ranges::max(typical) == kRejected) typical[0] = 0;
+  result.model = pick_exemplars(coordinates, typical);
+  result.model.parameters = parameters;
+}
+
+}  // namespace lnrsi

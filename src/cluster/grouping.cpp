@@ -1,0 +1,129 @@
+#include "cluster/grouping.hpp"
+
+#include <algorithm>
+
+#include "cluster/gaps.hpp"
+#include "lnrsi/score.hpp"
+#include "refine/polish.hpp"
+#include "runtime/job.hpp"
+#include "runtime/text.hpp"
+#include "spectral/components.hpp"
+
+namespace lnrsi {
+namespace {
+
+/// Eigenvalues beyond the k-th, for finding islands and for showing the gap.
+constexpr int kSpareEigenvalues = 3;
+/// Below this relative gap, one group more or fewer would fit the graph about as well.
+constexpr double kWeakGap = 0.25;
+
+/// The labels with each island's replaced by kRejected, and the other groups renumbered.
+Labels without_islands(Labels labels, int groups, int k) {
+  const std::vector<Index> sizes = group_sizes(labels, groups);
+  for (int& label : labels) {
+    if (label != kRejected && is_island(sizes[label], std::ssize(labels), k)) label = kRejected;
+  }
+  return renumber(std::move(labels));
+}
+
+int count_groups(const Labels& renumbered) { return std::ranges::max(renumbered) + 1; }
+
+/// The graph without its islands' edges, if islands are so many that they would fill the spectrum
+/// while holding few of the points.
+std::optional<Graph> mainland(const Graph& affinity, int k) {
+  const Components components = connected_components(affinity);
+  if (components.count <= kSpareEigenvalues) return std::nullopt;
+  const Labels large = without_islands(components.labels, components.count, k);
+  if (components.count - count_groups(large) < kSpareEigenvalues || components.count == k ||
+      std::ranges::count(large, kRejected) * 2 > std::ssize(large)) {
+    return std::nullopt;
+  }
+  Graph kept = affinity;
+  kept.prune([&](Index row, Index, float) { return large[row] != kRejected; });
+  return kept;
+}
+
+/// Cuts into more groups than k if the extra ones are islands and the spectrum agrees.
+Labels cut_past_islands(const Spectrum& spectrum, Labels labels, int k, std::uint64_t seed) {
+  if (count_groups(without_islands(labels, k, k)) == k) return labels;
+  double strongest = group_count_evidence(spectrum, k);
+  for (int groups = k + 1; groups < spectrum.values.size(); ++groups) {
+    const double evidence = group_count_evidence(spectrum, groups);
+    if (evidence <= strongest) continue;
+    Labels large = without_islands(cut_spectrum(spectrum, groups, seed), groups, k);
+    if (count_groups(large) != k) continue;
+    labels = std::move(large);
+    strongest = evidence;
+  }
+  return labels;
+}
+
+void describe_cut(const Spectrum& spectrum, int k, Summary& summary) {
+  if (spectrum.components > k) {
+    summary.warnings.push_back(text("the graph falls into ", spectrum.components,
+                                    " components, which were merged into ", k, " groups"));
+  } else if (spectrum.components < k && k > 1 && k < spectrum.values.size() &&
+             relative_gap(spectrum.values, k, 0) < kWeakGap) {
+    summary.warnings.push_back(text("the graph shows no clear split into ", k, " groups"));
+  }
+  if (spectrum.convergence.status == Status::iteration_limit ||
+      spectrum.convergence.status == Status::breakdown) {
+    summary.warnings.push_back(text("the eigen-solver did not converge (residual ",
+                                    spectrum.convergence.primal_residual, ")"));
+  }
+}
+
+}  // namespace
+
+void cut_affinity(Grouping& result, std::optional<int> k, std::uint64_t seed, bool drop_islands) {
+  const Stage stage("spectral", result.summary);
+  const Index n = result.affinity.rows();
+  const std::optional<Graph> trimmed = drop_islands ? mainland(result.affinity, *k) : std::nullopt;
+  const int count =
+      k ? static_cast<int>(std::min<Index>(n, *k + kSpareEigenvalues)) : eigenvalues_to_estimate(n);
+  const Graph& graph = trimmed ? *trimmed : result.affinity;
+  const Spectrum spectrum = laplacian_spectrum(graph, count, {.seed = seed, .accurate = k});
+  if (!k) result.summary.k_candidates = rank_group_counts(spectrum);
+  result.k = k ? *k : result.summary.k_candidates[0].k;
+  result.labels = cut_spectrum(spectrum, result.k, seed);
+  if (drop_islands) result.labels = cut_past_islands(spectrum, result.labels, result.k, seed);
+  describe_cut(spectrum, result.k, result.summary);
+  result.eigenvalues = spectrum.values;
+  result.embedding = spectrum.vectors.leftCols(std::min<Index>(result.k, spectrum.vectors.cols()));
+}
+
+void conclude(Grouping& result, bool reject_outliers) {
+  Labels& labels = result.labels;
+  const std::vector<Index> sizes = group_sizes(labels, std::max(1, count_groups(labels)));
+  const int largest = static_cast<int>(std::ranges::max_element(sizes) - sizes.begin());
+  const float past_all = std::max(result.outlier_scores.maxCoeff(), kOutlierScore) + 1;
+  Index isolated = 0;
+  Index outliers = 0;
+  for (Index i = 0; i < std::ssize(labels); ++i) {
+    if (labels[i] == kRejected) {
+      ++isolated;
+      labels[i] = largest;
+      result.outlier_scores[i] = past_all;
+    }
+    if (reject_outliers && result.outlier_scores[i] > kOutlierScore) {
+      ++outliers;
+      labels[i] = kRejected;
+    }
+  }
+  Summary& summary = result.summary;
+  if (isolated > 0) {
+    summary.warnings.push_back(
+        text(isolated, isolated == 1 ? " isolated point" : " isolated points",
+             ", linked to no other, ", reject_outliers ? "got -1" : "joined the largest group"));
+  }
+  if (reject_outliers) summary.notes.push_back(text("outliers rejected: ", outliers));
+  labels = renumber(std::move(labels));
+  const int found = count_groups(labels);
+  if (found < result.k) {
+    summary.warnings.push_back(text("only ", found, found == 1 ? " group was" : " groups were",
+                                    " found, not ", result.k, ": too few points differ"));
+  }
+  result.k = found;
+}
+
+}  // namespace lnrsi

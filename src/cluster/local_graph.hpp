@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "lnrsi/stages.hpp"
+#include "neighbours/neighbours.hpp"
+#include "prepare/distinct.hpp"
+#include "representation/local.hpp"
+
+namespace lnrsi {
+
+/// Builds rows of the graph over the distinct points, and reports them in input order.
+class LocalGraph {
+ public:
+  /// The points must outlive it.
+  LocalGraph(const ConstRef<float>& points, Metric metric, std::uint64_t seed);
+  LocalGraph(const LocalGraph&) = delete;
+  LocalGraph& operator=(const LocalGraph&) = delete;
+
+  /// The neighbours of the distinct points among rows first to first + count - 1.
+  struct Search {
+    Index first = 0;
+    Index count = 0;
+    Neighbours found;
+  };
+  [[nodiscard]] Search search(Index first, Index count, int neighbours) const;
+
+  /// Those rows of the graph. One search serves any options with no more neighbours.
+  [[nodiscard]] GraphRows rows(const Search& search, const LocalOptions& options) const;
+
+  [[nodiscard]] Index size() const { return std::ssize(distinct_.original); }
+  [[nodiscard]] Index distinct_count() const { return points_.rows(); }
+  [[nodiscard]] bool is_exact() const { return !index_ || index_->is_exact(); }
+
+ private:
+  [[nodiscard]] Index distinct_before(Index row) const;
+
+  Distinct distinct_;
+  MatrixF compact_;  ///< The distinct points, unless they are all of them.
+  ConstRef<float> points_;
+  std::optional<NeighbourIndex> index_;
+};
+
+}  // namespace lnrsi

@@ -1,0 +1,124 @@
+#include "cluster/methods.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "cluster/finish.hpp"
+#include "cluster/grouping.hpp"
+#include "cluster/stored.hpp"
+#include "lnrsi/stages.hpp"
+#include "methods/registry.hpp"
+#include "prepare/distinct.hpp"
+#include "refine/polish.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/job.hpp"
+
+namespace lnrsi {
+namespace {
+
+constexpr Index kStrongestLinks = 5;
+constexpr Index kLinkBlock = 256;
+
+/// Each point's strongest links, standing in for its nearest neighbours.
+RowMatrix<int> strongest_links(const Graph& affinity) {
+  RowMatrix<int> links(affinity.rows(), kStrongestLinks);
+  parallel_blocks(affinity.rows(), kLinkBlock, [&](Index first, Index count) {
+    std::vector<std::pair<float, int>> edges;
+    for (Index i = first; i < first + count; ++i) {
+      edges.clear();
+      for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
+        edges.emplace_back(-edge.value(), edge.index());
+      }
+      if (edges.empty()) edges.emplace_back(0, i);
+      const Index found = std::min(kStrongestLinks, std::ssize(edges));
+      std::partial_sort(edges.begin(), edges.begin() + found, edges.end());
+      for (Index j = 0; j < kStrongestLinks; ++j) links(i, j) = edges[j % found].second;
+    }
+  });
+  return links;
+}
+
+/// A graph over the distinct points as one over all of them. With `tie_copies`, each copy is
+/// linked to its original as strongly as the original is to the rest.
+Graph in_input_order(const Graph& graph, const Distinct& distinct, bool tie_copies) {
+  const Index n = std::ssize(distinct.original);
+  std::vector<Eigen::Triplet<float>> edges;
+  VectorF degrees = VectorF::Zero(n);
+  for (Index i = 0; i < graph.rows(); ++i) {
+    for (Graph::InnerIterator edge(graph, i); edge; ++edge) {
+      edges.emplace_back(distinct.rows[i], distinct.rows[edge.index()], edge.value());
+      degrees[distinct.rows[i]] += edge.value();
+    }
+  }
+  for (int i = 0; i < n && tie_copies; ++i) {
+    const int original = distinct.original[i];
+    if (original == i || degrees[original] == 0) continue;
+    edges.emplace_back(i, original, degrees[original]);
+    edges.emplace_back(original, i, degrees[original]);
+  }
+  Graph all(n, n);
+  all.setFromTriplets(edges.begin(), edges.end());
+  return all;
+}
+
+LearnedGraph learn_graph(Method method, const Points& points, const Distinct& distinct,
+                         const ClusterOptions& options, Summary& summary) {
+  if (distinct.has_all() && points.rows() > 1) {
+    return method({points, options.k, options.parameters, options.seed}, summary);
+  }
+  const Index count = std::ssize(distinct.rows);
+  if (count < 2) return {Graph(points.rows(), points.rows()), Graph(points.rows(), points.rows())};
+  check_parameters(options.parameters, count, points.cols());
+  const Matrix compact = points.copy<double>(distinct.rows);
+  MethodInput input{compact, options.k, options.parameters, options.seed};
+  if (input.k) input.k = static_cast<int>(std::min<Index>(*input.k, count));
+  const LearnedGraph learned = method(input, summary);
+  return {in_input_order(learned.representation, distinct, false),
+          in_input_order(learned.affinity, distinct, true), learned.metric};
+}
+
+}  // namespace
+
+bool uses_local_method(const ClusterOptions& options) {
+  const Parameters& given = options.parameters;
+  return options.method == "lnrsi" && !given.solver && given.low_rank != LowRank::nuclear &&
+         given.loss.value_or(Loss::squared) == Loss::squared;
+}
+
+ClusterResult cluster_by_method(const Points& points, const ClusterOptions& options) {
+  const Method method = find_method(options.method);
+  const bool has_missing = check_points(points, Missing::allowed);
+  check_cluster_options(options, points.rows(), points.cols());
+  ClusterResult result;
+  Summary& summary = result.summary;
+  summary.set("method", options.method);
+
+  std::optional<Stage> stage(std::in_place, "prepare", summary);
+  const std::vector<Index> sampled = planning_rows(points.rows(), options);
+  Stored stored{.map = fit_features(points.copy<double>(sampled), options, 0, summary)};
+  const Featured featured(stored.map, points, has_missing);
+  const Distinct distinct = find_distinct(featured.points(), Metric::euclidean);
+  stage.reset();
+
+  LearnedGraph learned = learn_graph(method, featured.points(), distinct, options, summary);
+  result.representation.swap(learned.representation);
+  result.affinity.swap(learned.affinity);
+  cut_affinity(result, options.k, options.seed, false);
+  label_copies_alike(result.labels, distinct.original, result.k);
+
+  stage.emplace("outliers", summary);
+  const Matrix sample = featured.points().copy<double>(sampled);
+  stored.map.space = learned.metric == Metric::angular
+                         ? angular_spaces(sample, false, {.seed = options.seed})[0]
+                         : euclidean_spaces(sample, false, {.seed = options.seed})[0];
+  stored.recipe = make_recipe(learned.metric == Metric::angular ? Style::tight : Style::even,
+                              learned.metric, points.rows() / result.k);
+  const MatrixF coordinates = coordinates_in(stored.map.space, featured.points());
+  result.outlier_scores = score_outliers(
+      {coordinates, learned.metric, strongest_links(result.affinity)}, result.labels, result.k);
+  conclude_with_model(result, coordinates, distinct.original, to_arrays(stored), options.outliers);
+  stage.reset();
+  return result;
+}
+
+}  // namespace lnrsi

@@ -1,0 +1,195 @@
+#include "lnrsi/stages.hpp"
+
+#include <algorithm>
+
+#include "affinity/affinity.hpp"
+#include "cluster/choose.hpp"
+#include "cluster/exemplars.hpp"
+#include "cluster/finish.hpp"
+#include "cluster/gaps.hpp"
+#include "cluster/grouping.hpp"
+#include "cluster/local_graph.hpp"
+#include "cluster/methods.hpp"
+#include "cluster/stored.hpp"
+#include "refine/polish.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/job.hpp"
+#include "runtime/random.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi {
+namespace {
+
+constexpr Index kPlanningPoints = 2500;
+constexpr Index kPlanningPointsPerGroup = 50;
+
+/// The peak over the stages, in bytes: the coordinates and the index's copy of them, the rows and
+/// graphs, and the eigen-solver's blocks.
+double local_method_memory(Index n, Index dimension, int neighbours, int k) {
+  const double per_point = 8.0 * dimension + 64.0 * neighbours + 20.0 * (k + 8);
+  const double per_thread = 24.0 * neighbours * neighbours;
+  return per_point * n + per_thread * thread_count();
+}
+
+void record_settings(const Choice& choice, const Stored& stored, Summary& summary) {
+  summary.set("low_rank", std::string(name(LowRank::frobenius)));
+  summary.set("loss", std::string(name(Loss::squared)));
+  summary.set("solver", "active-set");
+  summary.set("clean", stored.map.cleaning ? stored.map.cleaning->gamma : 0.0);
+  summary.set("space", choice.space.name);
+  summary.set("whitening", std::int64_t{choice.space.whitening});
+  summary.set("rank", std::int64_t{mapped_dimension(stored.map)});
+  summary.set("graph", std::string(name(choice.style)));
+  summary.set("neighbours", std::int64_t{stored.recipe.local.neighbours});
+  summary.set("fit", stored.recipe.local.fit);
+  summary.set("locality", stored.recipe.local.locality);
+  summary.k_candidates = choice.k_candidates;
+}
+
+/// Gives the points that the cut set aside, other than zero rows, the labels of points near them.
+void label_islands(Labels& labels, const ConstRef<float>& embedded, const GraphRows& rows,
+                   const LocalOptions& options) {
+  std::vector<Index> aside;
+  for (Index i = 0; i < embedded.rows(); ++i) {
+    if (labels[i] == kRejected && rows.original[i] != kRejected) aside.push_back(i);
+  }
+  if (aside.empty() || std::ranges::max(labels) == kRejected) return;
+  const Labels found = label_by_exemplars(pick_exemplars(embedded, labels),
+                                          Points(embedded).copy<float>(aside), options);
+  for (std::size_t a = 0; a < aside.size(); ++a) labels[aside[a]] = found[a];
+}
+
+void refine_groups(ClusterResult& result, const ConstRef<float>& embedded, const GraphRows& rows,
+                   const Recipe& recipe, std::uint64_t seed) {
+  const Stage stage("refine", result.summary);
+  label_islands(result.labels, embedded, rows, recipe.local);
+  label_copies_alike(result.labels, rows.original, result.k);
+  RowMatrix<int> neighbours = rows.neighbours;
+  for (Index i = 0; i < neighbours.rows(); ++i) {
+    if (rows.original[i] != kRejected) neighbours.row(i) = rows.neighbours.row(rows.original[i]);
+  }
+  Polished polished =
+      polish_groups({embedded, recipe.local.metric, neighbours}, result.labels, result.k, seed);
+  result.labels = std::move(polished.labels);
+  label_copies_alike(result.labels, rows.original, result.k);
+  result.outlier_scores = std::move(polished.outlier_scores);
+  result.summary.set("refined_points", std::int64_t{polished.moved});
+}
+
+}  // namespace
+
+std::vector<Index> planning_rows(Index n, const ClusterOptions& options) {
+  const Index wanted = std::max({kPlanningPoints, kPlanningPointsPerGroup * options.k.value_or(1),
+                                 2 * Index{options.parameters.neighbours.value_or(0)}});
+  return Random(options.seed).sample(n, wanted);
+}
+
+Plan plan_clustering(const Points& sample, Index n, const ClusterOptions& options) {
+  const Job job(options.execution);
+  check_cluster_options(options, n, sample.cols());
+  if (!uses_local_method(options)) {
+    throw InputError("only the default method and solver can be run in stages");
+  }
+  const Parameters& given = options.parameters;
+  check_usable(given,
+               {"low-rank", "loss", "locality", "fit", "clean", "neighbours", "rank", "affine",
+                "tolerance", "max-iterations"},
+               "the method lnrsi");
+  const auto require_room = [&](Index dimension, int neighbours, int k) {
+    require_memory(local_method_memory(n, dimension, neighbours, k),
+                   text("grouping ", n, " points"),
+                   "group a sample with --save-model, and label the rest with predict");
+  };
+  require_room(1, given.neighbours.value_or(1), options.k.value_or(1));
+
+  Plan plan;
+  plan.summary.set("method", options.method);
+  Stored stored;
+  {
+    const Stage stage("settings", plan.summary);
+    stored.map = fit_features(sample, options, given.clean.value_or(0), plan.summary);
+    const Featured featured(stored.map, sample, check_points(sample, Missing::allowed));
+    const Choice choice = choose_settings(featured.points(), options);
+    plan.k = choice.k;
+    stored.map.space = choice.space;
+    stored.recipe = make_recipe(choice.style, choice.space.metric, n / plan.k, given);
+    record_settings(choice, stored, plan.summary);
+  }
+  require_room(mapped_dimension(stored.map), stored.recipe.local.neighbours, plan.k);
+  plan.parameters = to_arrays(stored);
+  return plan;
+}
+
+MatrixF embed_points(const NamedArrays& parameters, const Points& points,
+                     const Execution& execution) {
+  const Job job(execution);
+  return map_points(from_arrays(parameters).map, points);
+}
+
+struct GraphBuilder::State {
+  State(const LocalOptions& local, const ConstRef<float>& embedded, std::uint64_t seed)
+      : options(local), graph(embedded, local.metric, seed) {}
+  LocalOptions options;
+  LocalGraph graph;
+};
+
+GraphBuilder::GraphBuilder(const NamedArrays& parameters, const Eigen::Ref<const MatrixF>& embedded,
+                           std::uint64_t seed, const Execution& execution) {
+  const Job job(execution);
+  state_ = std::make_unique<State>(from_arrays(parameters).recipe.local, embedded, seed);
+}
+
+GraphBuilder::~GraphBuilder() = default;
+
+GraphRows GraphBuilder::rows(Index first, Index count, const Execution& execution) const {
+  const Job job(execution);
+  const auto& [options, graph] = *state_;
+  if (first < 0 || count < 0 || count > graph.size() - first) {
+    throw InputError(
+        text(count, " rows from row ", first, " were asked for, but the graph has ", graph.size()));
+  }
+  return graph.rows(graph.search(first, count, options.neighbours), options);
+}
+
+GraphRows join_graph_rows(const std::vector<GraphRows>& blocks) {
+  GraphRows all;
+  for (const GraphRows& block : blocks) {
+    all.original.insert(all.original.end(), block.original.begin(), block.original.end());
+    merge_convergence(all.convergence, block.convergence);
+  }
+  const Index width = blocks.empty() ? 0 : blocks[0].weights.cols();
+  all.neighbours.resize(std::ssize(all.original), width);
+  all.weights.resize(std::ssize(all.original), width);
+  Index first = 0;
+  for (const GraphRows& block : blocks) {
+    const Index count = std::ssize(block.original);
+    all.neighbours.middleRows(first, count) = block.neighbours;
+    all.weights.middleRows(first, count) = block.weights;
+    first += count;
+  }
+  return all;
+}
+
+ClusterResult finish_clustering(const Plan& plan, const Eigen::Ref<const MatrixF>& embedded,
+                                const GraphRows& rows, const ClusterOptions& options) {
+  const Job job(options.execution);
+  if (rows.weights.rows() != embedded.rows()) {
+    throw InputError(
+        text("the graph has ", rows.weights.rows(), " rows for ", embedded.rows(), " points"));
+  }
+  const Recipe recipe = from_arrays(plan.parameters).recipe;
+  ClusterResult result;
+  result.summary = plan.summary;
+  result.summary.record(rows.convergence);
+  {
+    const Stage stage("affinity", result.summary);
+    result.representation = graph_from_rows(rows.neighbours, rows.weights);
+    result.affinity = recipe_affinity(recipe.style, rows);
+  }
+  cut_affinity(result, plan.k, options.seed, true);
+  refine_groups(result, embedded, rows, recipe, options.seed);
+  conclude_with_model(result, embedded, rows.original, plan.parameters, options.outliers);
+  return result;
+}
+
+}  // namespace lnrsi

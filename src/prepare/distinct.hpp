@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "lnrsi/types.hpp"
+#include "neighbours/neighbours.hpp"
+
+namespace lnrsi {
+
+/// Which points repeat earlier ones. Left in, copies would be each other's only neighbours.
+struct Distinct {
+  /// The first of each kind, ascending.
+  std::vector<Index> rows;
+  /// For each point, the first one equal to it; kRejected for a point that has no direction.
+  std::vector<int> original;
+
+  [[nodiscard]] bool has_all() const { return rows.size() == original.size(); }
+};
+
+/// With the angular metric, x equals -x and a zero row equals nothing.
+[[nodiscard]] Distinct find_distinct(const Points& points, Metric metric);
+
+}  // namespace lnrsi
