@@ -18,6 +18,7 @@ namespace {
 
 constexpr Index kMostShownGroups = 60;
 constexpr Index kShownMembers = 6;
+constexpr Index kSpareCoordinates = 4;
 constexpr Index kAffinitySide = 400;
 /// This share of the cells with any weight is drawn paler than the darkest.
 constexpr double kUnsaturatedShare = 0.95;
@@ -128,7 +129,8 @@ Matrix project_on_spokes(const Grouping& grouping, const std::vector<Index>& sam
     return {};
   }
   const Index spokes = std::ssize(groups) - (groups.back().label == kRejected ? 1 : 0);
-  const Index dims = std::clamp<Index>(grouping.k, 1, grouping.embedding.cols());
+  // Refined groups may differ in later eigenvectors than the first k.
+  const Index dims = std::min<Index>(grouping.k + kSpareCoordinates, grouping.embedding.cols());
   Matrix directions = Points(grouping.embedding.leftCols(dims)).copy<double>(sample);
   for (auto row : directions.rowwise()) row.normalize();
   Matrix projection = Matrix::Zero(dims, 2);

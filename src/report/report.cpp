@@ -102,10 +102,7 @@ Json confusion_data(const Labels& labels, const NamedLabels& truth) {
     }
   }
   const std::vector<Index> columns = largest_positions(column_sizes, kMostConfusedLabels);
-  std::vector<Index> rows = largest_positions(row_sizes, kMostConfusedLabels);
-  // Sorted by their matches, with the unmatched last, the groups put agreement on the diagonal.
-  std::ranges::stable_sort(rows, {},
-                           [&](Index row) { return static_cast<unsigned>(table.matches[row]); });
+  const std::vector<Index> rows = largest_positions(row_sizes, kMostConfusedLabels);
   Json data{{"whole", rows.size() == row_sizes.size() && columns.size() == column_sizes.size()}};
   for (const Index column : columns) {
     const int label = table.classes[column];

@@ -1,9 +1,10 @@
 // What a grouping looks like, and what about it calls for care.
 
-const WEAK_GAP = 1.1; // The ratio of the eigenvalues on either side of k.
+const WEAK_GAP = 1.25; // The ratio of the eigenvalues on either side of k.
 const HIGH_LEAK = 0.25;
 const SMALL_GROUP = 0.05; // Of the mean group size.
 const MANY_REJECTED = 0.2;
+const HIGH_ERROR = 0.1;
 
 const realGroups = () => data.groups.filter((group) => group.label !== REJECTED);
 const labelList = (groups) =>
@@ -11,7 +12,11 @@ const labelList = (groups) =>
 
 function groupDoubts() {
   const doubts = [];
-  const [last, next] = data.eigenvalues.slice(run.k - 1, run.k + 1);
+  if (run.scores?.error > HIGH_ERROR) {
+    doubts.push(`${percent(run.scores.error)} of the points disagree with the true labels.`);
+  }
+  // Motions are settled by their geometry; the spectrum only proposes them.
+  const [last, next] = data.tracks ? [] : data.eigenvalues.slice(run.k - 1, run.k + 1);
   if (next === 0) {
     doubts.push(`The graph falls into more than ${counted(run.k, "piece")}, so nothing in it says ` +
       "which pieces belong together.");
@@ -108,9 +113,14 @@ function groupsCard() {
 function confusionCard() {
   if (!data.confusion) return null;
   const { classes, rows, whole: complete } = data.confusion;
-  const lines = rows.map(({ label, counts, match }) => {
+  // Groups follow their matches, with the unmatched last, which puts agreement on the diagonal.
+  const byName = new Intl.Collator("en", { numeric: true }).compare;
+  const columns = [...classes.keys()].sort((a, b) => byName(classes[a], classes[b]));
+  const rank = ({ match }) => (match === undefined ? columns.length : columns.indexOf(match));
+  const lines = rows.sort((a, b) => rank(a) - rank(b)).map(({ label, counts, match }) => {
     const total = counts.reduce((sum, count) => sum + count, 0) || 1;
-    return [groupName(label), ...counts.map((count, column) => {
+    return [groupName(label), ...columns.map((column) => {
+      const count = counts[column];
       const tint = column === match ? "46 145 80" : "207 58 58";
       const style = `background: rgb(${tint} / ${0.55 * Math.sqrt(count / total)})`;
       return element("td", { className: column === match ? "match" : "", style }, count || "");
@@ -119,5 +129,6 @@ function confusionCard() {
   return card("confusion", "Against the truth",
     "Groups found (rows) and true labels (columns). Green is the best one-to-one matching, and " +
     `red counts as error.${complete ? "" : " Only the largest are shown."}`,
-    table(["Group", ...classes], lines), classes.length > 6 ? "wide" : "");
+    table(["Group", ...columns.map((column) => classes[column])], lines),
+    classes.length > 6 ? "wide" : "");
 }

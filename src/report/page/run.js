@@ -9,6 +9,8 @@ const ENDINGS = {
 
 const sentence = (words) => words.charAt(0).toUpperCase() + words.slice(1).replace(/\.?$/, ".");
 const bullets = (lines) => element("ul", {}, lines.map((line) => element("li", {}, line)));
+const factList = (facts) => element("dl", {}, facts.map(([name, value]) =>
+  element("div", {}, element("dt", {}, name), element("dd", {}, value))));
 
 function headline() {
   if (!data.groups) return `Background of ${counted(data.shares.at(-1)[0] + 1, "frame")}`;
@@ -29,8 +31,7 @@ function header() {
   return element("header", {},
     element("h1", {}, headline()),
     element("p", {}, `lnrsi ${run.version} ${run.command}: ${inputs}`),
-    element("dl", {}, facts.map(([name, value]) =>
-      element("div", {}, element("dt", {}, name), element("dd", {}, value)))));
+    factList(facts));
 }
 
 function trustCard() {
@@ -66,9 +67,8 @@ function stagesCard() {
 }
 
 function settingsCard() {
-  const rows = Object.entries(run.settings)
-    .map(([key, value]) => [element("th", {}, spaced(key)), brief(value)]);
-  return rows.length > 0 && card("settings", "Settings", "", table([], rows));
+  const settings = Object.entries(run.settings).map(([key, value]) => [spaced(key), brief(value)]);
+  return settings.length > 0 && card("settings", "Settings", "", factList(settings));
 }
 
 const results = data.groups
