@@ -1,10 +1,9 @@
 #include "methods/ssc.hpp"
 
-#include <cmath>
 #include <utility>
 
-#include "affinity/affinity.hpp"
 #include "methods/frame.hpp"
+#include "methods/strongest.hpp"
 #include "representation/elastic_net.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"
@@ -14,18 +13,6 @@ namespace {
 
 /// For points of length 1, of which none gets a coefficient until the fit passes 1.
 constexpr double kSscFit = 20;
-/// A little ridge keeps each group's graph connected where plain l1 would split it.
-constexpr double kSscL1Ratio = 0.9;
-
-/// Each row over its largest entry, so that every point has one strong edge.
-Graph over_row_maxima(Graph weights) {
-  for (Index i = 0; i < weights.rows(); ++i) {
-    auto row = weights.innerVector(i);
-    if (row.nonZeros() == 0) continue;
-    row /= Eigen::Map<const VectorF>(row.valuePtr(), row.nonZeros()).cwiseAbs().maxCoeff();
-  }
-  return weights;
-}
 
 }  // namespace
 
@@ -34,7 +21,7 @@ LearnedGraph learn_ssc(const MethodInput& input, Summary& summary) {
   check_usable(given,
                {"fit", "l1-ratio", "tolerance", "max-iterations", "rank", "affine", "unit-length"},
                "ssc");
-  ElasticNetOptions options{.l1_ratio = given.l1_ratio.value_or(kSscL1Ratio),
+  ElasticNetOptions options{.l1_ratio = given.l1_ratio.value_or(1),
                             .affine = given.affine.value_or(false)};
   Matrix points = subspace_points(input, summary);
   // Coefficients that sum to 1 find flats by themselves, and need the points left on them.
@@ -48,7 +35,7 @@ LearnedGraph learn_ssc(const MethodInput& input, Summary& summary) {
   summary.set("l1_ratio", options.l1_ratio);
   SparseCodes codes = solve_elastic_net(frame.points(), options);
   summary.record(std::move(codes.convergence));
-  return {codes.coefficients, symmetrised(over_row_maxima(codes.coefficients))};
+  return with_balanced_affinity(std::move(codes.coefficients));
 }
 
 }  // namespace lnrsi

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "affinity/affinity.hpp"
@@ -124,6 +125,18 @@ Graph strongest_products(const Matrix& left, const Matrix& right, Index count) {
 LearnedGraph with_plain_affinity(Graph&& representation) {
   // Eigen's sparse matrices are copied when moved.
   LearnedGraph graphs{Graph(), symmetrised(representation)};
+  graphs.representation.swap(representation);
+  return graphs;
+}
+
+LearnedGraph with_balanced_affinity(Graph&& representation) {
+  Graph balanced = representation;
+  for (Index i = 0; i < balanced.rows(); ++i) {
+    const int* const bounds = balanced.outerIndexPtr() + i;
+    Eigen::Map<VectorF> row(balanced.valuePtr() + bounds[0], bounds[1] - bounds[0]);
+    row /= largest_size(row.data(), row.size());
+  }
+  LearnedGraph graphs = with_plain_affinity(std::move(balanced));
   graphs.representation.swap(representation);
   return graphs;
 }

@@ -31,4 +31,7 @@ using RowSource = std::function<void(Index first, MatrixF& block)>;
 /// A representation, with the mean of its magnitudes and their transpose as the affinity.
 [[nodiscard]] LearnedGraph with_plain_affinity(Graph&& representation);
 
+/// The same after dividing each row by its largest entry, so that every point has a strong edge.
+[[nodiscard]] LearnedGraph with_balanced_affinity(Graph&& representation);
+
 }  // namespace lnrsi

@@ -17,9 +17,8 @@ namespace {
 constexpr Index kCodedTogether = 64;
 /// A working set gains this many points a round, or its own size if that is more.
 constexpr Index kLeastNewcomers = 24;
-/// Plain l1 needs no more points than dimensions. The ridge spreads over any number of duplicates,
-/// at a cubic cost, so it may use only this many more.
-constexpr Index kSupportBeyondRank = 200;
+/// Of equally good points the first is taken, so that the points on one line share a partner.
+constexpr double kOrderPreference = 1e-10;
 /// A ridge this small beside the fit lets the exact solver exchange dependent points.
 constexpr double kExchangeRidge = 1e-12;
 constexpr int kProgramStepsPerPoint = 20;
@@ -89,8 +88,7 @@ class ElasticNetCoder {
     }
     code.violation = std::max(0.0, steepest / options_.l1_ratio - 1);
     const Index size = std::ssize(code.support);
-    const Index room = points_.cols() + kSupportBeyondRank - size;
-    const Index count = std::min({std::ssize(newcomers), std::max(kLeastNewcomers, size), room});
+    const Index count = std::min(std::ssize(newcomers), std::max(kLeastNewcomers, size));
     const bool sums_up = std::abs(code.sum_error) <= options_.tolerance;
     if ((count == 0 && (sums_up || size == 0)) || code.rounds == options_.max_iterations) {
       return false;
@@ -120,7 +118,9 @@ class ElasticNetCoder {
     program.hessian.diagonal().array() += ridge_;
     program.gain =
         options_.fit * members * points_.row(point).transpose() + (stiffness_ + code.shift) * signs;
-    program.gain.array() -= options_.l1_ratio;
+    for (Index a = 0; a < size; ++a) {
+      program.gain[a] -= options_.l1_ratio * (1 + kOrderPreference * static_cast<double>(a));
+    }
     const double slack = options_.l1_ratio * options_.tolerance / 2;
     program.solve(slack / program.gain.cwiseAbs().maxCoeff(), kProgramStepsPerPoint * size);
 

@@ -3,6 +3,7 @@
 #include "hard_inputs.hpp"
 #include "methods/run_method.hpp"
 #include "runtime/job.hpp"
+#include "spectral/components.hpp"
 #include "subspaces.hpp"
 
 namespace lnrsi::testing {
@@ -117,6 +118,14 @@ TEST(Defaults, EitherSolverIsBlockDiagonalOnNoiselessSubspaces) {
       EXPECT_EQ(result.error(sample.labels), 0) << seed;
       EXPECT_LT(share_between_groups(result.affinity(), sample.labels), 0.01) << seed;
     }
+  }
+}
+
+TEST(Defaults, SparseCodesDoNotSplitALine) {
+  Random random(8);
+  const Sample sample = subspace_sample({1, 1, 1}, {90, 70, 80}, 5, 0, random);
+  for (const char* method : {"ssc", "omp"}) {
+    EXPECT_EQ(connected_components(MethodRun(method, sample.points, 3).graphs.affinity).count, 3);
   }
 }
 

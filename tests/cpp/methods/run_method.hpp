@@ -4,12 +4,14 @@
 
 #include "lnrsi/score.hpp"
 #include "methods/registry.hpp"
+#include "runtime/job.hpp"
 #include "spectral/spectral.hpp"
 
 namespace lnrsi::testing {
 
 /// A method's own output, without what cluster() does before and after it.
 struct MethodRun {
+  Job job{{.threads = 1}};
   Summary summary;
   LearnedGraph graphs;
   int k;

@@ -203,6 +203,7 @@ TEST(Dense, PlannedStepsMatchThePlainIteration) {
 }
 
 TEST(Dense, AWarmStartAtTheOptimumStaysThere) {
+  const Job job({.threads = 1});
   for (const LowRank low_rank : kBothLowRanks) {
     const DenseProblem<float> problem = float_problem(low_rank);
     const auto optimum = solve_dense(problem, {.iterations = 5000, .tolerance = 1e-4});
