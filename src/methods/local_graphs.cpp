@@ -64,6 +64,12 @@ Graph unweighted_graph(const Neighbourhoods& found) {
   return neighbour_graph(found, MatrixF::Ones(found.points.rows(), found.nearest.indices.cols()));
 }
 
+LearnedGraph local_result(const Neighbourhoods& found, Graph&& weights) {
+  LearnedGraph graphs = with_plain_affinity(std::move(weights));
+  graphs.metric = found.metric;
+  return graphs;
+}
+
 /// Euclidean, unless on a sample only the angles separate the groups, as for lines that cross.
 Metric choose_metric(const MethodInput& input) {
   if (input.parameters.unit_length) {
@@ -119,7 +125,7 @@ void barycentre_weights(const Neighbourhoods& found, Index point, Matrix& offset
 LearnedGraph learn_knn(const MethodInput& input, Summary& summary) {
   const Neighbourhoods found = neighbourhoods_for("knn", input, summary);
   const Stage stage("represent", summary);
-  return with_plain_affinity(unweighted_graph(found));
+  return local_result(found, unweighted_graph(found));
 }
 
 LearnedGraph learn_eigenmaps(const MethodInput& input, Summary& summary) {
@@ -131,7 +137,7 @@ LearnedGraph learn_eigenmaps(const MethodInput& input, Summary& summary) {
     if (width > 0) row /= width;
   }
   weights = (-weights.array().square()).exp();
-  return with_plain_affinity(neighbour_graph(found, std::move(weights)));
+  return local_result(found, neighbour_graph(found, std::move(weights)));
 }
 
 LearnedGraph learn_lle(const MethodInput& input, Summary& summary) {
@@ -146,7 +152,7 @@ LearnedGraph learn_lle(const MethodInput& input, Summary& summary) {
       barycentre_weights(found, i, offsets, gram, weights.row(i));
     }
   });
-  return with_plain_affinity(neighbour_graph(found, std::move(weights)));
+  return local_result(found, neighbour_graph(found, std::move(weights)));
 }
 
 }  // namespace lnrsi
