@@ -13,8 +13,8 @@ struct BackgroundOptions {
   /// Frames that share one low-rank model, at least 2. Memory grows with it, and whatever stands
   /// still for about half of it becomes background.
   int window = 200;
-  /// How many times its usual deviation a pixel must differ by to be foreground, > 0.
-  /// Left empty, it is automatic.
+  /// The least change of a channel that counts as foreground, from 1 to 254; restless pixels need
+  /// more. Left empty, it is set from each window's brightness and noise.
   std::optional<double> threshold;
   /// Remove specks from the masks and fill their holes.
   bool clean_masks = true;
