@@ -25,10 +25,10 @@ constexpr double kStrokeWhitening = 0.4;
 constexpr double kLeastStrokeVariance = 1e-7;
 
 void check_image_shape(ImageShape shape) {
-  if (std::min(shape.height, shape.width) < 2 ||
+  if (std::min(shape.height, shape.width) < 1 ||
       std::max(shape.height, shape.width) > kLongestImageSide) {
     throw InputError(text("the image shape is ", shape.height, "x", shape.width,
-                          ", but stroke features need sides from 2 to ", kLongestImageSide));
+                          ", but stroke features need sides from 1 to ", kLongestImageSide));
   }
 }
 

@@ -83,7 +83,7 @@ TEST(Strokes, BlankAndLoneImagesGiveFiniteFeatures) {
 TEST(Strokes, RefusesWrongShapesAndDamagedModels) {
   const MatrixF images = drawn_shapes({20, 20}, 5);
   EXPECT_THROW((void)fit_strokes(images, {20, 21}), InputError);
-  EXPECT_THROW((void)fit_strokes(images, {1, 400}), InputError);
+  EXPECT_THROW((void)fit_strokes(images, {-1, -400}), InputError);
   EXPECT_THROW((void)fit_strokes(images, {20, 20}, {.features = 0}), InputError);
   StrokeModel model = fit_strokes(images, {20, 20}, {.features = 3});
   EXPECT_EQ(model.projection.cols(), 3);
