@@ -73,9 +73,12 @@ def fixed_camera(kind: str, frames: int = 240, seed: int = 0) -> tuple[np.ndarra
     return np.array(video), 255 * np.array(masks, np.uint8)
 
 
-def moving_camera(objects: int, frames: int = 40, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+def moving_camera(
+    objects: int, frames: int = 40, seed: int = 0, speed: float = 1.3, turn: float = 1.0
+) -> tuple[np.ndarray, np.ndarray]:
     """Frames of textured cards that slide and turn before a panning, zooming camera, and for each
-    frame the number of the card at every pixel (0 is the backdrop)."""
+    frame the number of the card at every pixel (0 is the backdrop). With a `turn` of 0
+    everything slides at a constant velocity, which is a degenerate motion."""
     random = np.random.default_rng(seed)
 
     def placed(image: np.ndarray, centre: np.ndarray, degrees: float, zoom: float) -> np.ndarray:
@@ -87,12 +90,12 @@ def moving_camera(objects: int, frames: int = 40, seed: int = 0) -> tuple[np.nda
     backdrop = 120 + 40 * texture(random, 2 * HEIGHT, 2 * WIDTH, 2)
     cards = [random.uniform(80, 170, 3) + 45 * texture(random, 70, 80, 1.6) for _ in range(objects)]
     heading = random.uniform(0, 2 * np.pi) + 2 * np.pi * np.arange(objects + 1) / (objects + 1)
-    velocity = 1.3 * np.stack([np.cos(heading), np.sin(heading)], 1)
-    spin = random.uniform(-0.6, 0.6, objects)
+    velocity = speed * np.stack([np.cos(heading), np.sin(heading)], 1)
+    spin = turn * random.uniform(-0.6, 0.6, objects)
     video, owners = [], []
     for t in np.arange(frames) - frames / 2:
-        pan = velocity[0] * t + (WIDTH / 2, HEIGHT / 2 + 3 * np.sin(t / 6))
-        scene = placed(backdrop, pan, 0.08 * t, 1 + 0.002 * t)
+        pan = velocity[0] * t + (WIDTH / 2, HEIGHT / 2 + turn * 3 * np.sin(t / 6))
+        scene = placed(backdrop, pan, turn * 0.08 * t, 1 + turn * 0.002 * t)
         owner = np.zeros((HEIGHT, WIDTH), np.uint8)
         for i, card in enumerate(cards):
             home = (WIDTH * (i + 1) / (objects + 1), HEIGHT * (0.3 + 0.4 * (i % 2)))
