@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "io/bytes/words.hpp"
+#include "io/tables/cells.hpp"
 #include "io/writers.hpp"
 
 namespace lnrsi::cli {
@@ -92,9 +93,22 @@ void record_summary(RunRecord& run, Summary summary) {
   run.summary = std::move(summary);
 }
 
+void record_score(RunRecord& run, const Labels& labels, const NamedLabels& truth) {
+  run.score = score(labels, truth.labels);
+  std::vector<Index> uses(truth.names.size());
+  for (const int label : truth.labels) ++uses[label];
+  std::vector<std::string> lone;
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    const std::string& name = truth.names[i];
+    if (uses[i] == 1 && !io::parse_number(name)) lone.push_back(io::cited(name));
+  }
+  if (lone.empty()) return;
+  run.summary.warnings.push_back("these true labels occur only once, so check their spelling: " + io::listed(lone));
+}
+
 void record_labels(RunRecord& run, const Labels& labels, const std::optional<NamedLabels>& truth) {
   run.count_groups(labels);
-  if (truth) run.score = score(labels, truth->labels);
+  if (truth) record_score(run, labels, *truth);
 }
 
 void LabelPaths::add_options(Command& command) {

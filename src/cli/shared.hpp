@@ -38,6 +38,8 @@ template <typename Read>
 void record_sizes(RunRecord& run, const Points& points);
 /// Adds the library's summary after what the record already holds.
 void record_summary(RunRecord& run, Summary summary);
+/// Warns of true labels that look like slips of typing, as they would lower the score.
+void record_score(RunRecord& run, const Labels& labels, const NamedLabels& truth);
 /// Counts the groups, and scores them if there is a truth.
 void record_labels(RunRecord& run, const Labels& labels, const std::optional<NamedLabels>& truth);
 

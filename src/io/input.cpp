@@ -1,6 +1,7 @@
 #include "io/input.hpp"
 
 #include "io/arrays/formats.hpp"
+#include "io/images.hpp"
 #include "io/tables/records.hpp"
 
 namespace lnrsi::io {
@@ -16,8 +17,7 @@ bool starts_like_hdf5(std::string_view start) {
 }
 
 bool is_binary(std::string_view start) {
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return false;  // UTF-16.
-  return start.find('\0') != std::string_view::npos;
+  return !starts_like_utf16(start) && start.find('\0') != std::string_view::npos;
 }
 
 std::unique_ptr<Container> open_arrays(const Path& path, Source& source) {
@@ -40,13 +40,13 @@ std::unique_ptr<Container> open_arrays(const Path& path, Source& source) {
   if (open) return open(path);
   if (!is_binary(start)) return nullptr;
   throw InputError(
-      "the format is unknown; give delimited text, .npy, .npz, MAT, HDF5, IDX, Matrix Market or "
-      "images");
+      "it holds NUL bytes, so it is not text, and it is not .npy, .npz, MAT, HDF5 or IDX either");
 }
 
 }  // namespace
 
 Input open_input(const Path& path) {
+  if (is_folder(path) || is_image_name(path)) return read_images(path);
   Source source = Source::file(path);
   if (source.peek(1).empty()) throw InputError("the file is empty");
   Input input{open_arrays(path, source)};
@@ -54,6 +54,9 @@ Input open_input(const Path& path) {
   input.table = source.rest();
   normalise_text(input.table);
   if (starts_like_matrix_market(input.table)) return {lone_array(read_matrix_market(input.table))};
+  if (lower_case(path.extension().string()) == ".mtx") {
+ throw InputError("line 1 must start with %%MatrixMarket");
+ }
   return input;
 }
 

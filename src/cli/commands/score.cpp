@@ -21,14 +21,14 @@ class ScoreCommand : public Command {
     outputs.add_summary(json, run);
 
     const Labels labels = read_labels(labels_).labels;
-    const Labels truth = read_labels(truth_, std::ssize(labels)).labels;
-    if (labels.size() != truth.size()) {
-      throw InputError(
-          text(labels_, " has ", labels.size(), " labels, but ", truth_, " has ", truth.size()));
+    const NamedLabels truth = read_labels(truth_, std::ssize(labels));
+    if (labels.size() != truth.labels.size()) {
+      throw InputError(text(labels_, " has ", labels.size(), " labels, but ", truth_, " has ", truth.labels.size()));
     }
     run.sizes = {{"points", std::ssize(labels)}};
-    run.score = score(labels, truth);
+    record_score(run, labels, truth);
     outputs.commit();
+    print_summary(run, /*quiet=*/true);  // The result has said the rest.
   }
 
  private:

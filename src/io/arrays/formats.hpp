@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <iosfwd>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -41,6 +42,9 @@ struct NpyHeader {
 [[nodiscard]] std::string npz_archive(
     const std::vector<std::pair<std::string, std::string>>& files);
 
+/// Whether the sizes of a MAT v5 file's variables add up to its length. matio takes a cut between
+/// or within them for the end of the file.
+[[nodiscard]] bool is_whole_mat5(std::istream& file);
 [[nodiscard]] std::unique_ptr<Container> open_mat(const std::filesystem::path& path);
 [[nodiscard]] std::unique_ptr<Container> open_hdf5(const std::filesystem::path& path);
 

@@ -27,21 +27,6 @@ void log_matio(int level, char* message) {
                    (cause.empty() ? "" : " (" + cause + ")"));
 }
 
-/// matio takes a cut for the end of the file, so the sizes of a v5 file's variables are added here.
-void check_mat5_length(const std::filesystem::path& path, std::streamoff length) {
-  constexpr std::streamoff kHeaderBytes = 128;
-  std::ifstream file(path, std::ios::binary);
-  const bool little_endian = file.seekg(kHeaderBytes - 2).get() == 'I';
-  std::streamoff end = kHeaderBytes;
-  for (std::array<unsigned char, 8> tag = {}; end < length; check_interrupt()) {
-    if (!file.seekg(end).read(reinterpret_cast<char*>(tag.data()), tag.size())) refuse_mat();
-    std::streamoff bytes = 0;
-    for (int i = 0; i < 4; ++i) bytes = bytes << 8 | tag[little_endian ? 7 - i : 4 + i];
-    end += std::ssize(tag) + bytes;
-  }
-  if (end > length) refuse_mat();
-}
-
 Shape mat_shape(const matvar_t& variable) {
   return variable.dims ? Shape(variable.dims, variable.dims + variable.rank) : Shape{0};
 }
@@ -118,7 +103,9 @@ class MatFile : public Container {
         file_bytes_(static_cast<double>(std::filesystem::file_size(path))) {
     if (!file_) refuse_mat();
     const mat_ft version = Mat_GetVersion(file_.get());
-    if (version == MAT_FT_MAT5) check_mat5_length(path, static_cast<std::streamoff>(file_bytes_));
+    if (std::ifstream bytes(path, std::ios::binary); version == MAT_FT_MAT5 && !is_whole_mat5(bytes)) {
+ refuse_mat();
+ }
     for (;;) {
       matio_failure = {};  // An object that matio cannot read must not hide the arrays beside it.
       matvar_t* const variable = Mat_VarReadNextInfo(file_.get());

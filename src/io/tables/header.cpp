@@ -45,10 +45,36 @@ CellTally tally_cells(const Record& record, const Columns& columns) {
   return tally;
 }
 
+/// Whether the first row has a name such as "label" that does not recur below it.
+bool has_reserved_name(Records rows) {
+  for (std::size_t column = 0; column < rows[0].cells.size(); ++column) {
+    const std::string_view name = rows[0].cells[column];
+    const auto recurs = [&](const Record& row) {
+      const std::string_view below = cell_at(row, column);
+      return below == name || role_of(below) != Role::none;
+    };
+    if (role_of(name) != Role::none && std::ranges::none_of(rows.subspan(1), recurs)) return true;
+  }
+  return false;
+}
+
+/// In a table of words, only a name such as "label" or a row's empty cells tell a title from data.
+std::size_t find_first_wordy_row(Records records, std::size_t least_cells) {
+  constexpr std::size_t kMostTitles = 10;
+  const auto is_full = [&](const Record& record) {
+    return !record.is_comment && record.filled_size() >= least_cells;
+  };
+  for (std::size_t i = 0; i < std::min(kMostTitles, records.size() / 2); ++i) {
+    if (is_full(records[i]) && has_reserved_name(records.subspan(i))) return i;
+  }
+  return std::ranges::find_if(records, is_full) - records.begin();
+}
+
 std::size_t find_first_row(const Sample& sample, const Columns& numeric, std::size_t least_cells) {
+  if (numeric.empty()) return find_first_wordy_row(sample.records, least_cells);
   const auto is_surely_data = [&](const Record& record) {
     return !record.is_comment && record.cells.size() >= least_cells &&
-           (numeric.empty() || 2 * tally_cells(record, numeric).numbers > numeric.size());
+           2 * tally_cells(record, numeric).numbers > numeric.size();
   };
   // A damaged first row must cause an error, rather than pass for a title.
   const auto may_be_data = [&](const Record& record) {
@@ -68,19 +94,6 @@ std::size_t find_first_row(const Sample& sample, const Columns& numeric, std::si
     }
   }
   return first;
-}
-
-/// Whether the first row has a name such as "label" that does not recur below it.
-bool has_reserved_name(Records rows) {
-  for (std::size_t column = 0; column < rows[0].cells.size(); ++column) {
-    const std::string_view name = rows[0].cells[column];
-    const auto recurs = [&](const Record& row) {
-      const std::string_view below = cell_at(row, column);
-      return below == name || role_of(below) != Role::none;
-    };
-    if (role_of(name) != Role::none && std::ranges::none_of(rows.subspan(1), recurs)) return true;
-  }
-  return false;
 }
 
 /// Whether the first row is 0, 1, 2 and so on, as pandas names the columns of an array.

@@ -25,7 +25,9 @@ std::string_view without_blanks(std::string_view cell) {
 /// The length of the sign that makes a line a comment, or 0. A bare # may start a name.
 std::size_t comment_sign(std::string_view line) {
   if (line.starts_with("# ") || line.starts_with("% ") || line.starts_with("##")) return 2;
-  if (line.starts_with("sep=") || line == "#" || line == "%") return line.size();
+  // Excel's hint, and the fence around a table that was copied from a page.
+  const bool is_marker = line.starts_with("sep=") || line.starts_with("```");
+  if (is_marker || line == "#" || line == "%") return line.size();
   return 0;
 }
 
@@ -57,8 +59,12 @@ void reserve_amply(auto& container, std::size_t size) {
 
 }  // namespace
 
+bool starts_like_utf16(std::string_view start) {
+  return start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff");
+}
+
 void normalise_text(std::string& content) {
-  if (content.starts_with("\xff\xfe") || content.starts_with("\xfe\xff")) {
+  if (starts_like_utf16(content)) {
     require_memory(2.5 * static_cast<double>(content.size()), "decoding its text");
     content = to_utf8(content, "UTF-16");
   }

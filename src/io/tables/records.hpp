@@ -14,6 +14,8 @@ inline constexpr char kBlanks = ' ';
 /// As a delimiter: none, so that a line is one cell.
 inline constexpr char kWholeLine = '\x1f';
 
+[[nodiscard]] bool starts_like_utf16(std::string_view start);
+
 /// Makes a file's bytes into UTF-8 with no byte-order mark, in which \n ends every line.
 void normalise_text(std::string& content);
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/input.hpp"
+
+namespace lnrsi::io {
+
+[[nodiscard]] bool is_folder(const Path& path);
+/// By the extension, in any case.
+[[nodiscard]] bool is_image_name(const Path& path);
+[[nodiscard]] bool is_video_name(const Path& path);
+
+enum class Subfolders { included, passed_over };
+
+/// The images in a folder in natural order, with a note of any other files. Hidden files are
+/// passed over. Refuses a folder without images.
+[[nodiscard]] std::vector<Path> list_images(const Path& folder, Subfolders subfolders,
+                                            std::vector<std::string>& notes);
+
+/// An image file, or the images in a folder and its subfolders, as n x H x W in grey.
+[[nodiscard]] Input read_images(const Path& path);
+
+}  // namespace lnrsi::io

@@ -1,0 +1,55 @@
+"""Write valid first inputs for each fuzz target, into a folder for each under argv[1]."""
+
+import io
+import struct
+import sys
+from pathlib import Path
+
+import numpy as np
+import scipy.io
+import scipy.sparse
+
+
+def saved(save, *arguments, **options):
+    buffer = io.BytesIO()
+    save(buffer, *arguments, **options)
+    return buffer.getvalue()
+
+
+VALUES = np.arange(12).reshape(3, 4)
+SQUARE = np.arange(9.0).reshape(3, 3)
+TABLES = [
+    b"1.5,2,3,4\n5,NA,7,8e-3\n\n9,,1,2\n",
+    b'Title\r\n\r\nid;x;y;label\r\na;1,5;1.234,5;"two\r\nlines"\r\nb;2;3 000,5;c\r\nTotal;3;4;\r\n',
+    b"track,frame,X (px),y\n0,0,1.5,2\n0,1,2.5,3\n1,0,4,5\n1,1,6,7\n",
+    b"# x0 x1 x2 y0 y1 y2\n1 2 3 4 5 6\n\t7 8  9 1 2 3\n",
+    b",0,1,2\n0,.5,.5,$5\n1,.2,.3,(3)\n2,.5,.5,5 kg\n3,1,1,1\n4,2,2,2\n",
+    b"1|2|3|4|5|6|7|8|9\n0|1|0|1|0|1|0|1|0\n1|0|1|0|1|0|1|0|1\n",
+    b'"a" "b"\n"1" 2 3\n"2" "4""" 5\n',
+    "name\tclass\ncat\tsea lion\ndog\t\u22121\n".encode("utf-16"),
+]
+SEEDS = {
+    "table": [bytes([choices]) + table for table in TABLES for choices in (0, 1, 2, 5)],
+    "npy": [
+        *(saved(np.save, VALUES.astype(kind)) for kind in ("<f8", ">f4", "f2", "u1", ">i8", "?")),
+        *(saved(np.save, np.array(["a", "bc"], kind)) for kind in ("U", "S")),
+        saved(np.save, np.asfortranarray(VALUES.reshape(3, 2, 2))),
+    ],
+    "idx_mat": [
+        b"\0\0\x08\3" + struct.pack(">3I", 3, 2, 2) + bytes(12),
+        b"\0\0\x0d\1" + struct.pack(">I2f", 2, 1, 2),
+        saved(scipy.io.savemat, {"a": VALUES, "b": 1}),
+    ],
+    "matrix_market": [
+        saved(scipy.io.mmwrite, form(matrix))
+        for form in (np.asarray, scipy.sparse.coo_array)
+        for matrix in (VALUES, SQUARE + SQUARE.T, SQUARE - SQUARE.T)
+    ]
+    + [b"%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 2\n"],
+}
+
+for target, seeds in SEEDS.items():
+    folder = Path(sys.argv[1]) / target
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(seeds):
+        (folder / f"seed-{number}").write_bytes(seed)
