@@ -7,6 +7,7 @@
 
 #include "cli/terminal.hpp"
 #include "io/bytes/words.hpp"
+#include "io/images.hpp"
 #include "io/labels.hpp"
 #include "io/writers.hpp"
 #include "runtime/text.hpp"
@@ -74,7 +75,9 @@ void Outputs::add_folder(const Path& folder) {
 void Outputs::claim(const Path& path, bool is_folder) {
   const Path place = resolved(path);
   const auto is_replaced = [&](const Path& input) {
-    return is_folder ? lies_within(input, place) : input.native() == place.native();
+    if (is_folder) return lies_within(input, place);
+    const bool is_image = io::is_image_name(place) && fs::exists(place);
+    return input == place || (is_image && lies_within(place, input));
   };
   const auto refuse = [&](std::string_view cause) {
     throw InputError(text("cannot write ", path.string(), ": ", cause));

@@ -1,8 +1,14 @@
 #include "lnrsi/motion.hpp"
 
+#include <algorithm>
+#include <array>
+
+#include "cli/footage.hpp"
 #include "cli/shared.hpp"
 #include "cli/terminal.hpp"
 #include "io/contents.hpp"
+#include "io/images.hpp"
+#include "io/labels.hpp"
 #include "io/writers.hpp"
 #include "runtime/checks.hpp"
 
@@ -20,6 +26,10 @@ class MotionCommand : public Command {
     add_truth_option(*this, reading_);
     label_paths_.add_options(*this);
     graph_paths_.add_options(*this);
+    section("Video");
+    add("--corners", "N", "The most points to follow at one time", tracking_.corners);
+    add("--save-tracks", "FILE", "The tracks, as n x F x 2 .npy or n x 2F .csv", saved_tracks_);
+    add("--save-video", "FILE", "The video with its points coloured by motion", saved_video_);
     add_model_options(*this, options_.parameters);
     add_run_options();
   }
@@ -28,7 +38,7 @@ class MotionCommand : public Command {
     options_.seed = seed;
     io::check_list_length(k_.size(), inputs_.size(), "-k");
     const Path& output = label_paths_.labels;
-    const bool into_folder = !output.has_filename() || std::filesystem::is_directory(output);
+    const bool into_folder = !output.has_filename() || io::is_folder(output);
     inputs_.size() > 1 || into_folder ? run_batch() : run_one();
   }
 
@@ -37,10 +47,41 @@ class MotionCommand : public Command {
     return k_.empty() ? std::nullopt : std::optional(k_[std::min(input, k_.size() - 1)]);
   }
 
+  Dataset read_track_file(const Path& path, const ReadOptions& reading, RunRecord& run) const {
+    refuse({"--corners", "--save-video"}, "a file of tracks");
+    return read_as_stage(run, [&] { return read_tracks(path, reading); });
+  }
+
+  Dataset follow_corners(const Path& path, const ReadOptions& reading, RunRecord& run) const {
+    refuse({"--var", "--transpose", "--columns", "--ignore", "--header", "--no-header", "--decimal"}, "a video");
+    const Stage stage("tracking", run.summary);
+    Dataset tracks{media::track_corners(open_footage(path, run.summary.notes).frames, tracking_)};
+    if (!reading.truth.empty()) {
+      tracks.truth = io::complete_truth({}, reading.truth[0], tracks.points().rows(), tracks.points().cols());
+    }
+    return tracks;
+  }
+
+  void check_video_output(Outputs& outputs) const {
+    constexpr std::array kFormats = {".mp4", ".mov", ".mkv", ".avi"};
+    if (std::ranges::count(kFormats, io::lower_case(saved_video_.extension().string())) == 0) {
+      throw InputError("--save-video needs a file that ends in .mp4, .mov, .mkv or .avi");
+    }
+    outputs.claim(saved_video_);
+  }
+
+  void draw_video(Outputs& outputs, const Points& tracks, const Labels& labels) const {
+    std::vector<std::string> repeated_notes;
+    const media::Video video = open_footage(inputs_[0], repeated_notes);
+    media::write_video(outputs.stage(saved_video_), media::draw_tracks(video.frames, tracks, labels),
+                       video.frames_per_second);
+  }
+
   /// Checks here what the library would refuse later, to name the file in a batch.
   Dataset read_input(std::size_t input, RunRecord& run) const {
     const ReadOptions reading = io::options_for_input(reading_, input, inputs_.size());
-    Dataset tracks = read_as_stage(run, [&] { return read_tracks(inputs_[input], reading); });
+    Dataset tracks = is_footage(inputs_[input]) ? follow_corners(inputs_[input], reading, run)
+ : read_track_file(inputs_[input], reading, run);
     const Points points = tracks.points();
     io::naming_file(inputs_[input], [&] {
       check_points(points, Missing::allowed);
@@ -57,6 +98,8 @@ class MotionCommand : public Command {
     Outputs outputs(inputs_, reading_);
     label_paths_.add_to(outputs, result, tracks.names);
     graph_paths_.add_to(outputs, result);
+    outputs.add_matrix(saved_tracks_, [&] { return tracks.points(); }, [&] { return track_shape(tracks.points()); });
+    if (!saved_video_.empty()) check_video_output(outputs);
     outputs.add_summary(json, run);
 
     tracks = read_input(0, run);
@@ -64,12 +107,13 @@ class MotionCommand : public Command {
     result = segment_motion(tracks.points(), options_);
     record_summary(run, result.summary);
     record_labels(run, result.labels, tracks.truth);
+    if (!saved_video_.empty()) draw_video(outputs, tracks.points(), result.labels);
     outputs.commit();
     print_summary(run, quiet);
   }
 
   void run_batch() {
-    refuse({"--table", "--affinity", "--representation", "--cleaned", "--bases", "--report",
+    refuse({"--table", "--affinity", "--representation", "--report",
             "--save-tracks", "--save-video"},
            "a batch, which writes labels only");
     const Path& folder = label_paths_.labels;
@@ -107,6 +151,9 @@ class MotionCommand : public Command {
   MotionOptions options_;
   LabelPaths label_paths_;
   GraphPaths graph_paths_;
+  media::TrackingOptions tracking_;
+  Path saved_tracks_;
+  Path saved_video_;
 };
 
 }  // namespace
