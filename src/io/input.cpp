@@ -8,6 +8,7 @@ namespace lnrsi::io {
 namespace {
 
 constexpr std::size_t kBytesToRecognise = 520;
+constexpr std::size_t kMatVersionEnd = std::string_view("MATLAB 5.0").size();
 
 bool starts_like_hdf5(std::string_view start) {
   constexpr std::string_view kSignature = "\x89HDF";
@@ -25,7 +26,7 @@ std::unique_ptr<Container> open_arrays(const Path& path, Source& source) {
   if (start.starts_with(kNpyMagic)) return lone_array(read_npy(source));
   if (starts_like_idx(start)) return lone_array(read_idx(source));
   const std::string extension = lower_case(path.extension().string());
-  const bool is_mat = start.starts_with("MATLAB 5.0 MAT") || start.starts_with("MATLAB 7.3 MAT");
+  const bool is_mat = start.starts_with("MATLAB ") && start.find(" MAT-file") == kMatVersionEnd;
   const auto open = is_mat                        ? open_mat
                     : starts_like_hdf5(start)     ? open_hdf5
                     : start.starts_with("PK\3\4") ? open_npz

@@ -185,9 +185,10 @@ def test_damage_within_compressed_data_is_noticed(lnrsi):
     np.save("a.npy", NOISE)
     Path("a.npy.gz").write_bytes(gzip.compress(Path("a.npy").read_bytes()))
     np.savez("a.npz", NOISE)
-    for name in ("a.npy.gz", "a.npz"):
+    scipy.io.savemat("a.mat", {"X": NOISE}, do_compression=True)
+    for name in ("a.npy.gz", "a.npz", "a.mat"):
         content = bytearray(Path(name).read_bytes())
-        content[len(content) // 2] ^= 1
+        content[-2 if name == "a.mat" else len(content) // 2] ^= 1
         Path(name).write_bytes(content)
         assert "damaged" in lnrsi.refusal("convert", name)
 

@@ -35,10 +35,13 @@ SEEDS = {
         *(saved(np.save, np.array(["a", "bc"], kind)) for kind in ("U", "S")),
         saved(np.save, np.asfortranarray(VALUES.reshape(3, 2, 2))),
     ],
-    "idx_mat": [
+    "idx": [
         b"\0\0\x08\3" + struct.pack(">3I", 3, 2, 2) + bytes(12),
         b"\0\0\x0d\1" + struct.pack(">I2f", 2, 1, 2),
-        saved(scipy.io.savemat, {"a": VALUES, "b": 1}),
+    ],
+    "mat": [
+        saved(scipy.io.savemat, {"a": VALUES, "b": {"c": {"d": 1}, "e": "f"}}, do_compression=packed)
+        for packed in (False, True)
     ],
     "matrix_market": [
         saved(scipy.io.mmwrite, form(matrix))

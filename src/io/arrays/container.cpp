@@ -27,11 +27,19 @@ std::unique_ptr<Container> lone_array(Array array) {
   return std::make_unique<LoneArray>(std::move(array));
 }
 
+void check_variable_count(std::size_t count) {
+  if (count <= kMostVariables) return;
+  throw InputError(text("the file holds more than the limit of ", kMostVariables, " arrays"));
+}
+
+void check_nesting(Index depth) {
+  if (depth <= kDeepestNesting) return;
+  throw InputError(text("variables are nested deeper than the limit of ", kDeepestNesting));
+}
+
 void Container::add(Variable variable) {
   check_interrupt();
-  if (variables_.size() == kMostVariables) {
-    throw InputError(text("the file holds more than the limit of ", kMostVariables, " arrays"));
-  }
+  check_variable_count(variables_.size() + 1);
   variables_.push_back(std::move(variable));
 }
 

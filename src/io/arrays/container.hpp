@@ -13,6 +13,10 @@ namespace lnrsi::io {
 inline constexpr std::size_t kMostVariables = 100'000;
 inline constexpr int kDeepestNesting = 64;
 
+/// Each refuses a number beyond its limit.
+void check_variable_count(std::size_t count);
+void check_nesting(Index depth);
+
 struct Variable {
   std::string name;  ///< With the path to it: "Data.ySparse", "train/data".
   Shape shape;

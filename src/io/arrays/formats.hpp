@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <iosfwd>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -42,11 +41,10 @@ struct NpyHeader {
 [[nodiscard]] std::string npz_archive(
     const std::vector<std::pair<std::string, std::string>>& files);
 
-/// Whether the sizes of a MAT v5 file's variables add up to its length. matio takes a cut between
-/// or within them for the end of the file.
-[[nodiscard]] bool is_whole_mat5(std::istream& file);
 [[nodiscard]] std::unique_ptr<Container> open_mat(const std::filesystem::path& path);
 [[nodiscard]] std::unique_ptr<Container> open_hdf5(const std::filesystem::path& path);
+/// The dense arrays of a MAT v7.3 file, which is HDF5 with each array's axes reversed.
+[[nodiscard]] std::unique_ptr<Container> open_mat_as_hdf5(const std::filesystem::path& path);
 
 /// Neither HDF5 nor matio, which calls it, promises thread safety, so every call to either holds
 /// this lock. Taking it also stops HDF5 printing errors on this thread.

@@ -59,7 +59,6 @@ Array read_hdf5_numbers(hid_t dataset, hid_t type, hid_t creation, const Shape& 
                             static_cast<int>(H5Tget_size(type))};
   Array array = allocate_array(shape, element.fits_float());
   const auto count = static_cast<hsize_t>(element_count(shape));
-  if (count == 0) return array;
   const std::size_t bytes = element.fits_float() ? sizeof(float) : sizeof(double);
   char* const out =
       std::visit([](auto& v) { return reinterpret_cast<char*>(v.data()); }, array.values);
@@ -114,8 +113,8 @@ Array read_hdf5_words(hid_t dataset, hid_t type, const Shape& shape) {
 
 class Hdf5File : public Container {
  public:
-  explicit Hdf5File(const std::filesystem::path& path)
-      : file_(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)) {
+  Hdf5File(const std::filesystem::path& path, bool is_mat)
+      : file_(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)), is_mat_(is_mat) {
     const herr_t status = H5Lvisit(file_, H5_INDEX_NAME, H5_ITER_INC, visit, this);
     if (failure_) std::rethrow_exception(failure_);
     hdf5_checked(status);
@@ -124,15 +123,20 @@ class Hdf5File : public Container {
   Array read(std::size_t index) override {
     const auto lock = lock_hdf5();
     const Variable& variable = variables()[index];
-    const Hdf5Id dataset(H5Dopen2(file_, variable.name.c_str(), H5P_DEFAULT));
+    const Hdf5Id dataset(H5Dopen2(file_, paths_[index].c_str(), H5P_DEFAULT));
     const Hdf5Id creation(H5Dget_create_plist(dataset));
     // HDF5 would open those files itself, and would give zeros for any that it cannot find.
     if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0) {
       throw InputError(text(cited(variable.name), " keeps its values in other files; give those"));
     }
     const Hdf5Id type(H5Dget_type(dataset));
-    return variable.is_text ? read_hdf5_words(dataset, type, variable.shape)
-                            : read_hdf5_numbers(dataset, type, creation, variable.shape);
+    if (element_count(variable.shape) == 0) return allocate_array(variable.shape, false);
+    const Shape stored = hdf5_shape(dataset);
+    Array array = variable.is_text ? read_hdf5_words(dataset, type, stored)
+                                   : read_hdf5_numbers(dataset, type, creation, stored);
+    array.shape = variable.shape;
+    array.column_major = is_mat_;
+    return array;
   }
 
  private:
@@ -149,19 +153,27 @@ class Hdf5File : public Container {
   }
 
   void list(hid_t root, const std::string& name) {
-    if (std::ranges::count(name, '/') > kDeepestNesting) {
-      throw InputError(text("groups are nested deeper than the limit of ", kDeepestNesting));
-    }
+    check_nesting(std::ranges::count(name, '/'));
+    if (is_mat_ && name.starts_with('#')) return;  // The insides of cell arrays and objects.
     const Hdf5Id object(H5Oopen(root, name.c_str(), H5P_DEFAULT));
     if (H5Iget_type(object) != H5I_DATASET) return;
     const H5T_class_t kind = H5Tget_class(Hdf5Id(H5Dget_type(object)));
     // h5py stores booleans as an enumeration.
     if (kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM || kind == H5T_STRING) {
-      add({name, hdf5_shape(object), kind == H5T_STRING});
+      Variable variable{name, hdf5_shape(object), kind == H5T_STRING};
+      if (is_mat_) {
+        if (H5Aexists(object, "MATLAB_empty") > 0) variable.shape = {0, 0};
+        std::ranges::reverse(variable.shape);
+        std::ranges::replace(variable.name, '/', '.');
+      }
+      add(std::move(variable));
+      paths_.push_back(name);
     }
   }
 
   Hdf5Id file_;
+  bool is_mat_;
+  std::vector<std::string> paths_;
   std::exception_ptr failure_;
 };
 
@@ -176,7 +188,12 @@ std::unique_lock<std::recursive_mutex> lock_hdf5() {
 
 std::unique_ptr<Container> open_hdf5(const std::filesystem::path& path) {
   const auto lock = lock_hdf5();
-  return std::make_unique<Hdf5File>(path);
+  return std::make_unique<Hdf5File>(path, false);
+}
+
+std::unique_ptr<Container> open_mat_as_hdf5(const std::filesystem::path& path) {
+  const auto lock = lock_hdf5();
+  return std::make_unique<Hdf5File>(path, true);
 }
 
 }  // namespace lnrsi::io

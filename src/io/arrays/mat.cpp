@@ -6,6 +6,7 @@
 #include <matio.h>
 
 #include "io/arrays/formats.hpp"
+#include "io/arrays/mat_check.hpp"
 #include "io/bytes/words.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"
@@ -21,11 +22,7 @@ void log_matio(int level, char* message) {
   std::string_view(message).copy(matio_failure.data(), matio_failure.size() - 1);
 }
 
-[[noreturn]] void refuse_mat() {
-  const std::string cause = printable(matio_failure.data());
-  throw InputError("the MAT file is cut short or damaged" +
-                   (cause.empty() ? "" : " (" + cause + ")"));
-}
+[[noreturn]] void refuse_as_matio() { refuse_mat(matio_failure.data()); }
 
 Shape mat_shape(const matvar_t& variable) {
   return variable.dims ? Shape(variable.dims, variable.dims + variable.rank) : Shape{0};
@@ -36,7 +33,7 @@ ElementType mat_element(matio_types type) {
       type == MAT_T_INT8 || type == MAT_T_INT16 || type == MAT_T_INT32 || type == MAT_T_INT64;
   const char kind = type == MAT_T_DOUBLE || type == MAT_T_SINGLE ? 'f' : is_signed ? 'i' : 'u';
   const ElementType element{kind, static_cast<int>(Mat_SizeOf(type))};
-  if (!element.is_supported()) refuse_mat();
+  if (!element.is_supported()) refuse_as_matio();
   return element;
 }
 
@@ -50,15 +47,15 @@ Array mat_numbers(const void* data, std::size_t bytes, const Shape& shape, matio
 Array mat_sparse(const matvar_t& variable) {
   const Shape shape = mat_shape(variable);
   const auto* const sparse = static_cast<const mat_sparse_t*>(variable.data);
-  if (!sparse || shape.size() != 2) refuse_mat();
+  if (!sparse || shape.size() != 2) refuse_as_matio();
   const Index count = std::min(sparse->ndata, sparse->nir);
   Array matrix = allocate_sparse(shape[0], shape[1], static_cast<double>(count));
   if (count == 0) return matrix;
-  if (!sparse->ir || !sparse->jc || sparse->njc != shape[1] + 1) refuse_mat();
+  if (!sparse->ir || !sparse->jc || sparse->njc != shape[1] + 1) refuse_as_matio();
   const Vector values = to_doubles(mat_numbers(sparse->data, count * Mat_SizeOf(variable.data_type),
                                                {count}, variable.data_type));
   for (Index col = 0; col < shape[1]; ++col) {
-    if (sparse->jc[col] > sparse->jc[col + 1] || sparse->jc[col + 1] > count) refuse_mat();
+    if (sparse->jc[col] > sparse->jc[col + 1] || sparse->jc[col + 1] > count) refuse_as_matio();
     for (Index i = sparse->jc[col]; i < sparse->jc[col + 1]; ++i) {
       add_entry(matrix, sparse->ir[i], static_cast<double>(col), values[i]);
     }
@@ -98,14 +95,11 @@ bool holds_mat_words(const matvar_t& variable) {
 
 class MatFile : public Container {
  public:
-  explicit MatFile(const std::filesystem::path& path)
-      : file_(Mat_Open(path.c_str(), MAT_ACC_RDONLY), Mat_Close),
-        file_bytes_(static_cast<double>(std::filesystem::file_size(path))) {
-    if (!file_) refuse_mat();
+  /// `places` are those of a v5 file's variables.
+  MatFile(const std::filesystem::path& path, std::vector<std::int64_t> places)
+      : path_(path), places_(std::move(places)), file_(Mat_Open(path.c_str(), MAT_ACC_RDONLY), Mat_Close) {
+    if (!file_) refuse_as_matio();
     const mat_ft version = Mat_GetVersion(file_.get());
-    if (std::ifstream bytes(path, std::ios::binary); version == MAT_FT_MAT5 && !is_whole_mat5(bytes)) {
- refuse_mat();
- }
     for (;;) {
       matio_failure = {};  // An object that matio cannot read must not hide the arrays beside it.
       matvar_t* const variable = Mat_VarReadNextInfo(file_.get());
@@ -113,7 +107,7 @@ class MatFile : public Container {
       tops_.push_back({{variable, Mat_VarFree}});
       if (variable->name && *variable->name) list(*variable, variable->name, 0);
     }
-    if (matio_failure[0] != '\0') refuse_mat();
+    if (matio_failure[0] != '\0') refuse_as_matio();
     if (version == MAT_FT_MAT4 && !tops_.empty()) load(tops_.back());  // Finds a cut.
   }
 
@@ -124,6 +118,10 @@ class MatFile : public Container {
   }
 
   Array read(std::size_t index) override {
+    if (const std::size_t top = leaves_[index].top; top < places_.size()) {
+      std::ifstream bytes(path_, std::ios::binary);
+      check_mat5_array(bytes, places_[top]);
+    }
     const auto lock = lock_hdf5();
     const matvar_t& variable = *leaves_[index].variable;
     if (variable.isComplex) {
@@ -156,9 +154,7 @@ class MatFile : public Container {
   };
 
   void list(const matvar_t& variable, const std::string& name, int depth) {
-    if (depth > kDeepestNesting) {
-      throw InputError(text("variables are nested deeper than the limit of ", kDeepestNesting));
-    }
+    check_nesting(depth);
     const bool is_dense =
         variable.class_type >= MAT_C_DOUBLE && variable.class_type <= MAT_C_UINT64;
     const Shape shape = mat_shape(variable);
@@ -189,19 +185,19 @@ class MatFile : public Container {
   void load(Top& top) {
     if (top.loaded) return;
     matio_failure = {};
-    if (Mat_GetVersion(file_.get()) != MAT_FT_MAT73 &&
-        top.elements > file_bytes_ * kMostExpansion) {
-      refuse_mat();
+    if (Mat_GetVersion(file_.get()) == MAT_FT_MAT4 && top.elements > double(std::filesystem::file_size(path_))) {
+      refuse_mat("an array is larger than the file");
     }
     require_memory(2 * top.bytes, "reading the variable");
     if (Mat_VarReadDataAll(file_.get(), top.variable.get()) != 0 || matio_failure[0] != '\0') {
-      refuse_mat();
+      refuse_as_matio();
     }
     top.loaded = true;
   }
 
+  std::filesystem::path path_;
+  std::vector<std::int64_t> places_;
   std::unique_ptr<mat_t, decltype(&Mat_Close)> file_;
-  double file_bytes_;
   std::vector<Top> tops_;
   std::vector<Leaf> leaves_;
 };
@@ -209,10 +205,23 @@ class MatFile : public Container {
 }  // namespace
 
 std::unique_ptr<Container> open_mat(const std::filesystem::path& path) {
+  using namespace std::string_view_literals;
+  constexpr int kVersionPlace = 124;
+  std::ifstream bytes(path, std::ios::binary);
+  std::string version(4, '\0');
+  bytes.seekg(kVersionPlace).read(version.data(), std::ssize(version));
+  const bool is_v5 = version == "\0\1IM"sv || version == "\1\0MI"sv;
+  const bool is_v73 = version == "\0\2IM"sv || version == "\2\0MI"sv;
+  std::vector<std::int64_t> places;
+  if (is_v5) places = check_mat5_outline(bytes);
+
   const auto lock = lock_hdf5();
   Mat_LogInitFunc("lnrsi", log_matio);
   matio_failure = {};
-  return std::make_unique<MatFile>(path);
+  auto file = std::make_unique<MatFile>(path, std::move(places));
+  // matio does not recognise the class names in v7.3 files that were written through h5py.
+  if (is_v73 && file->variables().empty()) return open_mat_as_hdf5(path);
+  return file;
 }
 
 }  // namespace lnrsi::io
