@@ -52,6 +52,10 @@ void add_truth_option(Command& command, ReadOptions& reading) {
               reading.truth);
 }
 
+void add_report_option(Command& command, Path& report) {
+  command.add("--report", "FILE", "A page that shows the result, as one HTML file", report);
+}
+
 void add_model_options(Command& command, Parameters& p) {
   command.section("Model (each is chosen from the data unless given)");
   command.add({"--low-rank", "NAME", "auto, nuclear or frobenius",
@@ -103,7 +107,8 @@ void record_score(RunRecord& run, const Labels& labels, const NamedLabels& truth
     if (uses[i] == 1 && !io::parse_number(name)) lone.push_back(io::cited(name));
   }
   if (lone.empty()) return;
-  run.summary.warnings.push_back("these true labels occur only once, so check their spelling: " + io::listed(lone));
+  run.summary.warnings.push_back("these true labels occur only once, so check their spelling: " +
+                                 io::listed(lone));
 }
 
 void record_labels(RunRecord& run, const Labels& labels, const std::optional<NamedLabels>& truth) {

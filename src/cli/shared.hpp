@@ -16,6 +16,7 @@ namespace lnrsi::cli {
 void add_input_options(Command& command, ReadOptions& reading);
 void add_image_shape_option(Command& command, ReadOptions& reading);
 void add_truth_option(Command& command, ReadOptions& reading);
+void add_report_option(Command& command, Path& report);
 void add_model_options(Command& command, Parameters& parameters);
 
 /// A record with the command's name and its inputs.

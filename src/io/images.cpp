@@ -78,7 +78,8 @@ std::vector<Path> list_images(const Path& folder, Subfolders subfolders,
     }
   }
   if (failure) throw InputError("the folder cannot be read: " + failure.message());
-  if (images.empty()) throw InputError("the folder holds no images, such as PNG, JPEG or TIFF files");
+  if (images.empty())
+    throw InputError("the folder holds no images, such as PNG, JPEG or TIFF files");
   std::ranges::sort(strays);
   if (!strays.empty()) notes.push_back("left out what is not an image: " + listed(strays));
   std::ranges::sort(images);
@@ -93,16 +94,17 @@ Input read_images(const Path& path) {
   const bool is_set = is_folder(path);
   const std::vector<Path> files =
       is_set ? list_images(path, Subfolders::included, input.notes) : std::vector{path};
-  for (const Path& file : files) input.names.push_back(is_set ? file.lexically_relative(path) : file);
+  for (const Path& file : files)
+    input.names.push_back(is_set ? file.lexically_relative(path) : file);
   const MatrixF first = media::read_grey_image(files[0]);
   Array images = allocate_array({std::ssize(files), first.rows(), first.cols()}, true);
   float* const pixels = std::get<MatrixF>(images.values).data();
   parallel_for(std::ssize(files), [&](Index i) {
     const MatrixF image = i == 0 ? first : media::read_grey_image(files[i]);
     if (image.rows() != first.rows() || image.cols() != first.cols()) {
-      throw InputError(text(cited(input.names[i]), " is ", image.rows(), "x", image.cols(), ", but ",
-                            cited(input.names[0]), " is ", first.rows(), "x", first.cols(),
-                            "; resize the images to one size"));
+      throw InputError(text(cited(input.names[i]), " is ", image.rows(), "x", image.cols(),
+                            ", but ", cited(input.names[0]), " is ", first.rows(), "x",
+                            first.cols(), "; resize the images to one size"));
     }
     std::copy_n(image.data(), image.size(), pixels + i * image.size());
   });

@@ -56,8 +56,8 @@ Input open_input(const Path& path) {
   normalise_text(input.table);
   if (starts_like_matrix_market(input.table)) return {lone_array(read_matrix_market(input.table))};
   if (lower_case(path.extension().string()) == ".mtx") {
- throw InputError("line 1 must start with %%MatrixMarket");
- }
+    throw InputError("line 1 must start with %%MatrixMarket");
+  }
   return input;
 }
 

@@ -70,7 +70,8 @@ std::optional<TrackColumns> find_long_columns(const Layout& layout, const Select
     if (layout.columns[i].kind != Column::Kind::unknown && i != truth) filled.push_back(i);
   }
   if (filled.size() == kTrackFields && !layout.has_header) {
-    if (layout.columns[filled[kX]].kind == Column::Kind::words) throw InputError("the table holds no coordinates");
+    if (layout.columns[filled[kX]].kind == Column::Kind::words)
+      throw InputError("the table holds no coordinates");
     return TrackColumns{filled[0], filled[1], filled[2], filled[3]};
   }
   if (absent.size() > 2 && filled.size() > kTrackFields) return {};

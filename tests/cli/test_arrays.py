@@ -143,7 +143,11 @@ def test_a_folder_is_read_in_natural_order(lnrsi):
     Path("set/notes.txt").write_text("stray")
     Path("set/._a2.PNG").write_text("hidden")
     found = converted(lnrsi, "set")
-    np.testing.assert_allclose(found / found.max((1, 2), keepdims=True), images / images.max((1, 2), keepdims=True), atol=1e-5)
+    np.testing.assert_allclose(
+        found / found.max((1, 2), keepdims=True),
+        images / images.max((1, 2), keepdims=True),
+        atol=1e-5,
+    )
     assert "'notes.txt'" in lnrsi("convert", "set").stderr
     cv2.imwrite("set/b.png", images[0].T)
     assert "'b.png' is 6x5" in lnrsi.refusal("convert", "set")
@@ -251,14 +255,21 @@ def test_every_numeric_variable_of_the_public_mat_files(lnrsi, data):
                         assert_array_equal(converted(lnrsi, path, "--var", name), file[name][()].T)
                 else:
                     found = converted(lnrsi, path, "--var", name)
-                    assert_array_equal(found.reshape(len(found), -1), value.reshape(len(value), -1), f"{path} {name}")
+                    assert_array_equal(
+                        found.reshape(len(found), -1),
+                        value.reshape(len(value), -1),
+                        f"{path} {name}",
+                    )
                     checked += 1
     assert checked > 100
 
 
 def test_public_data_sets(lnrsi, data):
     files = datasets.idx_files(data / "mnist", "images")
-    assert_array_equal(converted(lnrsi, files[1]).ravel(), np.frombuffer(gzip.decompress(files[1].read_bytes())[16:], "u1"))
+    assert_array_equal(
+        converted(lnrsi, files[1]).ravel(),
+        np.frombuffer(gzip.decompress(files[1].read_bytes())[16:], "u1"),
+    )
     usps = converted(lnrsi, data / "usps/usps.h5", "--var", "train/data", "--var", "test/data")
     assert_array_equal(usps, datasets.usps()[0].reshape(-1, 256))
     digits = converted(lnrsi, data / "optdigits/optdigits.tra", data / "optdigits/optdigits.tes")

@@ -33,7 +33,9 @@ FORMS = {
     "tabs": lines("\t"),
     "bars": lines("|"),
     "aligned": lines(" ", "{:12.2f}".format),
-    "aligned by tabs": [row.replace("\t", "\t" * (1 + i % 2), 1) for i, row in enumerate(lines("\t"))],
+    "aligned by tabs": [
+        row.replace("\t", "\t" * (1 + i % 2), 1) for i, row in enumerate(lines("\t"))
+    ],
     "space after comma": lines(", "),
     "exponents": lines(cell="{:+.8E}".format),
     "decimal commas": lines(";", comma),
@@ -174,7 +176,9 @@ def test_a_table_of_many_chunks_is_exact_at_any_thread_count(lnrsi):
     values = np.random.default_rng(2).normal(size=(20_000, 3))
     values[:15_000, 2] = np.nan
     rows = [
-        f'"row\n{i}",{row.replace("nan", "")},' + "late remark" * (i == 19_000) + "\n" * (i % 999 == 0)
+        f'"row\n{i}",{row.replace("nan", "")},'
+        + "late remark" * (i == 19_000)
+        + "\n" * (i % 999 == 0)
         for i, row in enumerate(lines(cell=str, values=values))
     ]
     for threads in (1, 3):

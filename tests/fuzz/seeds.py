@@ -40,7 +40,9 @@ SEEDS = {
         b"\0\0\x0d\1" + struct.pack(">I2f", 2, 1, 2),
     ],
     "mat": [
-        saved(scipy.io.savemat, {"a": VALUES, "b": {"c": {"d": 1}, "e": "f"}}, do_compression=packed)
+        saved(
+            scipy.io.savemat, {"a": VALUES, "b": {"c": {"d": 1}, "e": "f"}}, do_compression=packed
+        )
         for packed in (False, True)
     ],
     "matrix_market": [

@@ -10,6 +10,7 @@
 #include "io/images.hpp"
 #include "io/labels.hpp"
 #include "io/writers.hpp"
+#include "report/report.hpp"
 #include "runtime/checks.hpp"
 
 namespace lnrsi::cli {
@@ -26,6 +27,7 @@ class MotionCommand : public Command {
     add_truth_option(*this, reading_);
     label_paths_.add_options(*this);
     graph_paths_.add_options(*this);
+    add_report_option(*this, report_);
     section("Video");
     add("--corners", "N", "The most points to follow at one time", tracking_.corners);
     add("--save-tracks", "FILE", "The tracks, as n x F x 2 .npy or n x 2F .csv", saved_tracks_);
@@ -53,11 +55,14 @@ class MotionCommand : public Command {
   }
 
   Dataset follow_corners(const Path& path, const ReadOptions& reading, RunRecord& run) const {
-    refuse({"--var", "--transpose", "--columns", "--ignore", "--header", "--no-header", "--decimal"}, "a video");
+    refuse(
+        {"--var", "--transpose", "--columns", "--ignore", "--header", "--no-header", "--decimal"},
+        "a video");
     const Stage stage("tracking", run.summary);
     Dataset tracks{media::track_corners(open_footage(path, run.summary.notes).frames, tracking_)};
     if (!reading.truth.empty()) {
-      tracks.truth = io::complete_truth({}, reading.truth[0], tracks.points().rows(), tracks.points().cols());
+      tracks.truth =
+          io::complete_truth({}, reading.truth[0], tracks.points().rows(), tracks.points().cols());
     }
     return tracks;
   }
@@ -73,15 +78,15 @@ class MotionCommand : public Command {
   void draw_video(Outputs& outputs, const Points& tracks, const Labels& labels) const {
     std::vector<std::string> repeated_notes;
     const media::Video video = open_footage(inputs_[0], repeated_notes);
-    media::write_video(outputs.stage(saved_video_), media::draw_tracks(video.frames, tracks, labels),
-                       video.frames_per_second);
+    media::write_video(outputs.stage(saved_video_),
+                       media::draw_tracks(video.frames, tracks, labels), video.frames_per_second);
   }
 
   /// Checks here what the library would refuse later, to name the file in a batch.
   Dataset read_input(std::size_t input, RunRecord& run) const {
     const ReadOptions reading = io::options_for_input(reading_, input, inputs_.size());
     Dataset tracks = is_footage(inputs_[input]) ? follow_corners(inputs_[input], reading, run)
- : read_track_file(inputs_[input], reading, run);
+                                                : read_track_file(inputs_[input], reading, run);
     const Points points = tracks.points();
     io::naming_file(inputs_[input], [&] {
       check_points(points, Missing::allowed);
@@ -98,9 +103,17 @@ class MotionCommand : public Command {
     Outputs outputs(inputs_, reading_);
     label_paths_.add_to(outputs, result, tracks.names);
     graph_paths_.add_to(outputs, result);
-    outputs.add_matrix(saved_tracks_, [&] { return tracks.points(); }, [&] { return track_shape(tracks.points()); });
+    outputs.add_matrix(
+        saved_tracks_, [&] { return tracks.points(); },
+        [&] { return track_shape(tracks.points()); });
     if (!saved_video_.empty()) check_video_output(outputs);
     outputs.add_summary(json, run);
+    outputs.add(report_, [&](auto& file) {
+      file.write(report::grouping_page(run, result,
+                                       {.tracks = tracks.points(),
+                                        .names = tracks.names,
+                                        .truth = tracks.truth ? &*tracks.truth : nullptr}));
+    });
 
     tracks = read_input(0, run);
     options_.k = k_for(0);
@@ -113,9 +126,9 @@ class MotionCommand : public Command {
   }
 
   void run_batch() {
-    refuse({"--table", "--affinity", "--representation", "--report",
-            "--save-tracks", "--save-video"},
-           "a batch, which writes labels only");
+    refuse(
+        {"--table", "--affinity", "--representation", "--report", "--save-tracks", "--save-video"},
+        "a batch, which writes labels only");
     const Path& folder = label_paths_.labels;
     if (folder == "-") throw InputError("several inputs need -o DIR for their labels");
     std::vector<Grouping> results;
@@ -152,6 +165,7 @@ class MotionCommand : public Command {
   LabelPaths label_paths_;
   GraphPaths graph_paths_;
   media::TrackingOptions tracking_;
+  Path report_;
   Path saved_tracks_;
   Path saved_video_;
 };

@@ -23,7 +23,8 @@ class ScoreCommand : public Command {
     const Labels labels = read_labels(labels_).labels;
     const NamedLabels truth = read_labels(truth_, std::ssize(labels));
     if (labels.size() != truth.labels.size()) {
-      throw InputError(text(labels_, " has ", labels.size(), " labels, but ", truth_, " has ", truth.labels.size()));
+      throw InputError(text(labels_, " has ", labels.size(), " labels, but ", truth_, " has ",
+                            truth.labels.size()));
     }
     run.sizes = {{"points", std::ssize(labels)}};
     record_score(run, labels, truth);

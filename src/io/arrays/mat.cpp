@@ -97,7 +97,9 @@ class MatFile : public Container {
  public:
   /// `places` are those of a v5 file's variables.
   MatFile(const std::filesystem::path& path, std::vector<std::int64_t> places)
-      : path_(path), places_(std::move(places)), file_(Mat_Open(path.c_str(), MAT_ACC_RDONLY), Mat_Close) {
+      : path_(path),
+        places_(std::move(places)),
+        file_(Mat_Open(path.c_str(), MAT_ACC_RDONLY), Mat_Close) {
     if (!file_) refuse_as_matio();
     const mat_ft version = Mat_GetVersion(file_.get());
     for (;;) {
@@ -185,7 +187,8 @@ class MatFile : public Container {
   void load(Top& top) {
     if (top.loaded) return;
     matio_failure = {};
-    if (Mat_GetVersion(file_.get()) == MAT_FT_MAT4 && top.elements > double(std::filesystem::file_size(path_))) {
+    if (Mat_GetVersion(file_.get()) == MAT_FT_MAT4 &&
+        top.elements > double(std::filesystem::file_size(path_))) {
       refuse_mat("an array is larger than the file");
     }
     require_memory(2 * top.bytes, "reading the variable");

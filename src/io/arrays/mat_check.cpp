@@ -127,7 +127,8 @@ void check_mat_elements(MatStream& stream, bool wants_container) {
       for (std::size_t i = 0; i + 4 <= data.size(); i += 4) shape.push_back(stream.word(&data[i]));
       count = within_tag > 0 ? double(stream.word(tag.data() + 4)) : element_count(shape);
     } else if (part == kMatValues && is_dense &&
-               (type > MAT_T_UINT64 || count * double(Mat_SizeOf(matio_types(type))) != double(bytes))) {
+               (type > MAT_T_UINT64 ||
+                count * double(Mat_SizeOf(matio_types(type))) != double(bytes))) {
       refuse_mat("an array's size does not match its values");
     }
     part = std::min(part + 1, kMatValues + 1);
