@@ -22,6 +22,8 @@ constexpr double kAngularMargin = 1.2;
 constexpr double kCurveShare = 0.7;
 /// A group whose directions average to less than this length spreads round the origin.
 constexpr double kSpreadRoundOrigin = 0.8;
+/// In smaller groups, uneven weights tie pairs of points so tightly that they pass for groups.
+constexpr Index kLeastFittedGroup = 30;
 /// Eigenvectors only have to rank the candidates here.
 constexpr double kTrialTolerance = 3e-3;
 
@@ -219,10 +221,9 @@ class Chooser {
     if (even.space().metric == Metric::euclidean && !given.affine) return even;
     Trial& tight = add_style(even, Style::tight);
     if (tight.gap > even.gap) return tight;
-    if (even.space().whitening == 0) return even;
-    // These two have the same neighbours, so their leaks compare directly.
+    if (even.space().whitening == 0 || sample_.rows() < kLeastFittedGroup * k_) return even;
     Trial& fitted = add_style(even, Style::fitted);
-    return fitted.leak < even.leak ? fitted : even;
+    return fitted.gap > even.gap ? fitted : even;
   }
 
   const Points& sample_;
