@@ -4,7 +4,7 @@
 
 #include "cluster/gaps.hpp"
 #include "lnrsi/score.hpp"
-#include "refine/polish.hpp"
+#include "refine/outliers.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"
 #include "spectral/components.hpp"
@@ -15,7 +15,9 @@ namespace {
 /// Eigenvalues beyond the k-th, for finding islands and for showing the gap.
 constexpr int kSpareEigenvalues = 3;
 /// Below this relative gap, one group more or fewer would fit the graph about as well.
-constexpr double kWeakGap = 0.25;
+constexpr double kWeakGap = 0.5;
+/// An estimate of k is uncertain when the runner-up has this share of its evidence.
+constexpr double kCloseRunnerUp = 0.7;
 
 /// The labels with each island's replaced by kRejected, and the other groups renumbered.
 Labels without_islands(Labels labels, int groups, int k) {
@@ -65,6 +67,11 @@ void describe_cut(const Spectrum& spectrum, int k, Summary& summary) {
   } else if (spectrum.components < k && k > 1 && k < spectrum.values.size() &&
              relative_gap(spectrum.values, k, 0) < kWeakGap) {
     summary.warnings.push_back(text("the graph shows no clear split into ", k, " groups"));
+  }
+  const std::vector<GroupCount>& counts = summary.k_candidates;
+  if (counts.size() > 1 && counts[1].score > kCloseRunnerUp * counts[0].score) {
+    summary.warnings.push_back(
+        text("the number of groups is uncertain: ", counts[1].k, " fits almost as well as ", k));
   }
   if (spectrum.convergence.status == Status::iteration_limit ||
       spectrum.convergence.status == Status::breakdown) {

@@ -9,7 +9,7 @@
 #include "lnrsi/stages.hpp"
 #include "methods/registry.hpp"
 #include "prepare/distinct.hpp"
-#include "refine/polish.hpp"
+#include "refine/outliers.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"
 

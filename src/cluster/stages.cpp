@@ -1,6 +1,7 @@
 #include "lnrsi/stages.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "affinity/affinity.hpp"
 #include "cluster/choose.hpp"
@@ -11,6 +12,8 @@
 #include "cluster/local_graph.hpp"
 #include "cluster/methods.hpp"
 #include "cluster/stored.hpp"
+#include "lnrsi/score.hpp"
+#include "refine/outliers.hpp"
 #include "refine/polish.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"
@@ -60,20 +63,26 @@ void label_islands(Labels& labels, const ConstRef<float>& embedded, const GraphR
 }
 
 void refine_groups(ClusterResult& result, const ConstRef<float>& embedded, const GraphRows& rows,
-                   const Recipe& recipe, std::uint64_t seed) {
+                   const Stored& stored, std::uint64_t seed) {
+  const LocalOptions& local = stored.recipe.local;
   const Stage stage("refine", result.summary);
-  label_islands(result.labels, embedded, rows, recipe.local);
+  label_islands(result.labels, embedded, rows, local);
   label_copies_alike(result.labels, rows.original, result.k);
   RowMatrix<int> neighbours = rows.neighbours;
   for (Index i = 0; i < neighbours.rows(); ++i) {
     if (rows.original[i] != kRejected) neighbours.row(i) = rows.neighbours.row(rows.original[i]);
   }
-  Polished polished =
-      polish_groups({embedded, recipe.local.metric, neighbours}, result.labels, result.k, seed);
-  result.labels = std::move(polished.labels);
+  const Labels cut = result.labels;
+  result.labels = polish_groups({embedded, local.metric, neighbours}, cut, result.k, seed);
   label_copies_alike(result.labels, rows.original, result.k);
-  result.outlier_scores = std::move(polished.outlier_scores);
-  result.summary.set("refined_points", std::int64_t{polished.moved});
+  const double moved = score(result.labels, cut).error * static_cast<double>(cut.size());
+  result.summary.set("refined_points", std::int64_t{std::llround(moved)});
+
+  // Whitening draws every stray point towards the same weak directions, where they look alike.
+  const std::optional<MatrixF> plain = unwhitened(stored.map.space, embedded);
+  result.outlier_scores =
+      score_outliers({plain ? ConstRef<float>(*plain) : embedded, local.metric, neighbours},
+                     result.labels, result.k);
 }
 
 }  // namespace
@@ -177,17 +186,17 @@ ClusterResult finish_clustering(const Plan& plan, const Eigen::Ref<const MatrixF
     throw InputError(
         text("the graph has ", rows.weights.rows(), " rows for ", embedded.rows(), " points"));
   }
-  const Recipe recipe = from_arrays(plan.parameters).recipe;
+  const Stored stored = from_arrays(plan.parameters);
   ClusterResult result;
   result.summary = plan.summary;
   result.summary.record(rows.convergence);
   {
     const Stage stage("affinity", result.summary);
     result.representation = graph_from_rows(rows.neighbours, rows.weights);
-    result.affinity = recipe_affinity(recipe.style, rows);
+    result.affinity = recipe_affinity(stored.recipe.style, rows);
   }
   cut_affinity(result, plan.k, options.seed, true);
-  refine_groups(result, embedded, rows, recipe, options.seed);
+  refine_groups(result, embedded, rows, stored, options.seed);
   conclude_with_model(result, embedded, rows.original, plan.parameters, options.outliers);
   return result;
 }

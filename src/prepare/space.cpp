@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "linalg/products.hpp"
+#include "linalg/quantile.hpp"
 #include "prepare/principal.hpp"
 #include "prepare/scaling.hpp"
 #include "prepare/tiles.hpp"
@@ -20,12 +21,6 @@ constexpr std::array kWhiteningLevels{8, 32, 128};
 constexpr double kMixedUnits = 10;
 /// Keeps squared distances finite in float, however far a point lies from the sample.
 constexpr double kFarthestCoordinate = 1e12;
-
-double median_of(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
 
 /// A point amid the data that no outlier can move, so that float keeps the differences.
 Matrix central_point(const Points& sample) {
@@ -84,6 +79,15 @@ MatrixF coordinates_in(const Space& space, const Points& points) {
     out.middleRows(first, count) = tile.topRows(count);
   });
   return out;
+}
+
+std::optional<MatrixF> unwhitened(const Space& space, const ConstRef<float>& coordinates) {
+  // The directions have unit length until whitening scales them.
+  const VectorF gain = space.projection.colwise().norm().cast<float>();
+  if (gain.isOnes(1e-3F)) return std::nullopt;
+  MatrixF plain = coordinates * gain.cwiseInverse().asDiagonal();
+  for (auto row : plain.rowwise()) row.normalize();
+  return plain;
 }
 
 std::vector<Space> euclidean_spaces(const Points& sample, bool standardise,

@@ -25,6 +25,10 @@ struct Space {
 /// Each point's coordinates, which depend on that point alone.
 [[nodiscard]] MatrixF coordinates_in(const Space& space, const Points& points);
 
+/// The plain angular coordinates of whitened ones; nothing if the space is not whitened.
+[[nodiscard]] std::optional<MatrixF> unwhitened(const Space& space,
+                                                const ConstRef<float>& coordinates);
+
 struct SpaceOptions {
   /// Principal directions kept. Left empty, wide data keeps 256 and other data is not projected.
   std::optional<int> rank;

@@ -1,0 +1,62 @@
+#include "refine/outliers.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "linalg/quantile.hpp"
+#include "runtime/job.hpp"
+
+namespace lnrsi {
+namespace {
+
+constexpr Index kIsolationNeighbours = 3;
+/// Spreads of the logarithm below this are rounding, or a grid's evenness.
+constexpr float kLeastLogSpread = 0.15F;
+constexpr Index kIsolationBlock = 4096;
+
+/// The summed squared distances to the nearest few neighbours.
+VectorF isolation(const Surroundings& data) {
+  const Index width = std::min(data.neighbours.cols(), kIsolationNeighbours);
+  VectorF sums = VectorF::Zero(data.points.rows());
+  parallel_blocks(sums.size(), kIsolationBlock, [&](Index first, Index count) {
+    for (Index i = first; i < first + count; ++i) {
+      const auto point = data.points.row(i);
+      for (Index j = 0; j < width; ++j) {
+        const auto other = data.points.row(data.neighbours(i, j));
+        const float sign = data.metric == Metric::angular && point.dot(other) < 0 ? -1 : 1;
+        sums[i] += (point - sign * other).squaredNorm();
+      }
+    }
+  });
+  return sums;
+}
+
+VectorF robust_log_scores(const VectorF& squared_distances, const std::vector<Index>& rows) {
+  constexpr float kDeviationsPerMedian = 1.4826F;
+  VectorF logs(rows.size());
+  for (Index m = 0; m < logs.size(); ++m) {
+    logs[m] = std::log(std::clamp(squared_distances[rows[m]], 1e-12F, 1e30F)) / 2;
+  }
+  logs.array() -= median_of(logs);
+  const float spread = kDeviationsPerMedian * median_of(VectorF(logs.cwiseAbs()));
+  return logs / std::max(kLeastLogSpread, spread);
+}
+
+}  // namespace
+
+VectorF score_outliers(const Surroundings& data, const Labels& labels, int k) {
+  Mixture mixture(data, labels, k);
+  const VectorF& from_model = mixture.robust_distances();
+  const VectorF from_neighbours = isolation(data);
+  VectorF scores = VectorF::Zero(from_model.size());
+  const auto members = group_members(labels, k);
+  parallel_for(k, [&](Index g) {
+    if (members[g].empty()) return;
+    const VectorF worse = robust_log_scores(from_model, members[g])
+                              .cwiseMax(robust_log_scores(from_neighbours, members[g]));
+    for (Index m = 0; m < worse.size(); ++m) scores[members[g][m]] = worse[m];
+  });
+  return scores;
+}
+
+}  // namespace lnrsi
