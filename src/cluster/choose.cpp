@@ -8,6 +8,7 @@
 
 #include "affinity/affinity.hpp"
 #include "cluster/gaps.hpp"
+#include "cluster/islands.hpp"
 #include "cluster/local_graph.hpp"
 #include "refine/group_models.hpp"
 #include "runtime/job.hpp"
@@ -18,6 +19,8 @@ namespace {
 
 /// Angles discard each point's length and sign, so they must beat distances by this factor.
 constexpr double kAngularMargin = 1.2;
+/// From this relative gap on, a plain space is good enough: whitening would only amplify noise.
+constexpr double kClearGap = 5;
 /// From this curve_share() on, the groups count as curves.
 constexpr double kCurveShare = 0.7;
 /// A group whose directions average to less than this length spreads round the origin.
@@ -101,8 +104,8 @@ class Chooser {
     }
 
     add_spaces(std::move(plain));
-    if (!any_clean()) add_spaces(std::move(whitened));
-    if (!any_clean() && !options_.k && !affine && raw) add_style(trials_.back(), Style::tight);
+    if (!any_clear()) add_spaces(std::move(whitened));
+    if (!any_clear() && !options_.k && !affine && raw) add_style(trials_.back(), Style::tight);
     Trial* best = &best_space();
     if (!best->clean) best = &best_style(*best);
     return {best->space(), best->style, k_, k_candidates_};
@@ -113,24 +116,26 @@ class Chooser {
     Trial trial{&candidate, style, recipe_affinity(style, rows),
                 symmetrised(graph_from_rows(
                     rows.neighbours, MatrixF::Ones(rows.weights.rows(), rows.weights.cols())))};
-    const int count = options_.k ? k_ + 1 : eigenvalues_to_estimate(sample_.rows());
+    const int count = options_.k ? k_ + kSpareEigenvalues : eigenvalues_to_estimate(sample_.rows());
+    const auto trimmed = mainland(trial.affinity, options_.k.value_or(kMostEstimatedGroups));
     trial.spectrum = laplacian_spectrum(
-        trial.affinity, count,
+        trimmed ? *trimmed : trial.affinity, count,
         {.tolerance = kTrialTolerance, .seed = options_.seed, .accurate = options_.k});
     return trial;
   }
 
   void judge(Trial& trial) const {
-    trial.labels = cut_spectrum(trial.spectrum, k_, options_.seed);
+    IslandCut cut = cut_past_islands(trial.spectrum, k_, options_.seed);
+    trial.labels = std::move(cut.labels);
     const Leakage leak = leakage(trial.links, trial.labels, k_);
     trial.leak = leak.measured + leak.by_chance;
-    trial.gap = relative_gap(trial.spectrum.values, k_, leak.by_chance);
+    trial.gap = relative_gap(trial.spectrum.values, cut.pieces, leak.by_chance);
     const Index distinct = trial.candidate->distinct_count();
     // Too few distinct points cannot make k groups, and exactly k repeated ones are the groups.
     if (distinct < k_) trial.gap = -1;
     if (distinct == k_) trial.gap = std::numeric_limits<double>::infinity();
     const std::vector<Index> sizes = group_sizes(trial.labels, k_);
-    trial.clean = distinct == k_ || (trial.spectrum.components == k_ &&
+    trial.clean = distinct == k_ || (trial.spectrum.components == cut.pieces &&
                                      !is_island(std::ranges::min(sizes), sample_.rows(), k_));
   }
 
@@ -166,7 +171,10 @@ class Chooser {
     return trials_.back();
   }
 
-  [[nodiscard]] bool any_clean() const { return std::ranges::any_of(trials_, &Trial::clean); }
+  [[nodiscard]] bool any_clear() const {
+    return std::ranges::any_of(
+        trials_, [](const Trial& trial) { return trial.clean || trial.gap >= kClearGap; });
+  }
 
   /// Whether the groups surround the origin as subspaces do, rather than lie to one side of it.
   [[nodiscard]] bool surrounds_origin(const Trial& angular) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cluster/gaps.hpp"
 #include "refine/group_models.hpp"
 #include "runtime/job.hpp"
 
@@ -18,7 +19,7 @@ constexpr Index kVoteBlock = 1024;
 
 Model pick_exemplars(const ConstRef<float>& points, const Labels& labels) {
   std::vector<Index> rows;
-  for (const auto& members : group_members(labels, std::ranges::max(labels) + 1)) {
+  for (const auto& members : group_members(labels, count_groups(labels))) {
     const Index size = std::ssize(members);
     const Index share = std::max(kLeastExemplarsPerGroup, size * kMostExemplars / points.rows());
     const Index count = std::min(size, share);

@@ -23,6 +23,8 @@ std::vector<Index> group_sizes(const Labels& labels, int k) {
   return sizes;
 }
 
+int count_groups(const Labels& labels) { return std::ranges::max(labels) + 1; }
+
 Leakage leakage(const Graph& affinity, const Labels& labels, int k) {
   const Index n = affinity.rows();
   MatrixF by_point = MatrixF::Zero(n, 2);

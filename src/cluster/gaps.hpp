@@ -14,8 +14,8 @@ inline constexpr int kMostEstimatedGroups = 50;
 
 [[nodiscard]] std::vector<Index> group_sizes(const Labels& labels, int k);
 
-/// Whether a group is so far below the mean size of k groups that it may be a stray clump.
-[[nodiscard]] inline bool is_island(Index size, Index n, int k) { return size * 5 * k < n; }
+/// The number of groups in labels that run from 0 without a gap.
+[[nodiscard]] int count_groups(const Labels& labels);
 
 /// The share of a group's edge weight that leaves it, averaged over the groups.
 struct Leakage {

@@ -3,62 +3,19 @@
 #include <algorithm>
 
 #include "cluster/gaps.hpp"
+#include "cluster/islands.hpp"
 #include "lnrsi/score.hpp"
 #include "refine/outliers.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"
-#include "spectral/components.hpp"
 
 namespace lnrsi {
 namespace {
 
-/// Eigenvalues beyond the k-th, for finding islands and for showing the gap.
-constexpr int kSpareEigenvalues = 3;
 /// Below this relative gap, one group more or fewer would fit the graph about as well.
 constexpr double kWeakGap = 0.5;
 /// An estimate of k is uncertain when the runner-up has this share of its evidence.
 constexpr double kCloseRunnerUp = 0.7;
-
-/// The labels with each island's replaced by kRejected, and the other groups renumbered.
-Labels without_islands(Labels labels, int groups, int k) {
-  const std::vector<Index> sizes = group_sizes(labels, groups);
-  for (int& label : labels) {
-    if (label != kRejected && is_island(sizes[label], std::ssize(labels), k)) label = kRejected;
-  }
-  return renumber(std::move(labels));
-}
-
-int count_groups(const Labels& renumbered) { return std::ranges::max(renumbered) + 1; }
-
-/// The graph without its islands' edges, if islands are so many that they would fill the spectrum
-/// while holding few of the points.
-std::optional<Graph> mainland(const Graph& affinity, int k) {
-  const Components components = connected_components(affinity);
-  if (components.count <= kSpareEigenvalues) return std::nullopt;
-  const Labels large = without_islands(components.labels, components.count, k);
-  if (components.count - count_groups(large) < kSpareEigenvalues || components.count == k ||
-      std::ranges::count(large, kRejected) * 2 > std::ssize(large)) {
-    return std::nullopt;
-  }
-  Graph kept = affinity;
-  kept.prune([&](Index row, Index, float) { return large[row] != kRejected; });
-  return kept;
-}
-
-/// Cuts into more groups than k if the extra ones are islands and the spectrum agrees.
-Labels cut_past_islands(const Spectrum& spectrum, Labels labels, int k, std::uint64_t seed) {
-  if (count_groups(without_islands(labels, k, k)) == k) return labels;
-  double strongest = group_count_evidence(spectrum, k);
-  for (int groups = k + 1; groups < spectrum.values.size(); ++groups) {
-    const double evidence = group_count_evidence(spectrum, groups);
-    if (evidence <= strongest) continue;
-    Labels large = without_islands(cut_spectrum(spectrum, groups, seed), groups, k);
-    if (count_groups(large) != k) continue;
-    labels = std::move(large);
-    strongest = evidence;
-  }
-  return labels;
-}
 
 void describe_cut(const Spectrum& spectrum, int k, Summary& summary) {
   if (spectrum.components > k) {
@@ -92,9 +49,10 @@ void cut_affinity(Grouping& result, std::optional<int> k, std::uint64_t seed, bo
   const Spectrum spectrum = laplacian_spectrum(graph, count, {.seed = seed, .accurate = k});
   if (!k) result.summary.k_candidates = rank_group_counts(spectrum);
   result.k = k ? *k : result.summary.k_candidates[0].k;
-  result.labels = cut_spectrum(spectrum, result.k, seed);
-  if (drop_islands) result.labels = cut_past_islands(spectrum, result.labels, result.k, seed);
-  describe_cut(spectrum, result.k, result.summary);
+  IslandCut cut = drop_islands ? cut_past_islands(spectrum, result.k, seed)
+                               : IslandCut{cut_spectrum(spectrum, result.k, seed), result.k};
+  result.labels = std::move(cut.labels);
+  describe_cut(spectrum, cut.pieces, result.summary);
   result.eigenvalues = spectrum.values;
   result.embedding = spectrum.vectors.leftCols(std::min<Index>(result.k, spectrum.vectors.cols()));
 }

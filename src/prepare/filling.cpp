@@ -15,6 +15,8 @@ constexpr Index kFillingRank = 64;
 constexpr int kFillingRounds = 10;
 constexpr int kStepsPerRound = 4;
 constexpr int kStepsForNewRows = 24;
+/// The steps contract for any factor below 2, and this nearly halves their number.
+constexpr float kOvershoot = 1.7F;
 
 /// Standard scores, with 0 for a missing entry.
 MatrixF standard_scores(const Filling& filling, const ConstRef<double>& rows) {
@@ -32,7 +34,8 @@ void relax_missing(const MatrixF& components, const ConstRef<double>& rows, int 
     tile.topRows(rows.rows()) = scores;
     multiply(tile, Op::plain, components, Op::transposed, weights);
     multiply(weights, Op::plain, components, Op::plain, tile);
-    scores = rows.array().isNaN().select(tile.topRows(rows.rows()), scores);
+    scores = rows.array().isNaN().select(scores + kOvershoot * (tile.topRows(rows.rows()) - scores),
+                                         scores);
   }
 }
 

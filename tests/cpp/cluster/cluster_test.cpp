@@ -168,7 +168,7 @@ TEST(Cluster, EstimatesTwoToTwentySubspaces) {
 
 // Ten subspaces of dimension 5 fill R^50, so whitening is strong there.
 TEST(Cluster, RejectsUniformOutliersAndNothingElse) {
-  for (const auto [k, dimension, features] : {std::array{5, 6, 9}, {10, 5, 50}}) {
+  for (const auto& [k, dimension, features] : {std::array{5, 6, 9}, {10, 5, 50}}) {
     const Synthetic data = make_subspaces({.points = 2500,
                                            .k = k,
                                            .dimension = dimension,

@@ -43,7 +43,7 @@ TEST(LocalRepresentation, MeetsTheOptimalityConditions) {
 
 TEST(Principal, MatchesTheSvdOfLowRankDataOfAnyShape) {
   Random random(5);
-  for (const auto [n, d] : {std::pair{200, 12}, {12, 200}, {200, 150}}) {
+  for (const auto& [n, d] : {std::pair{200, 12}, {12, 200}, {200, 150}}) {
     const Matrix data = random.normal_matrix(n, 7) * random.normal_matrix(7, d);
     const Principal principal = principal_directions(data.cast<float>(), 10, 0);
     ASSERT_EQ(principal.values.size(), 7);
