@@ -17,7 +17,8 @@
 namespace lnrsi {
 namespace {
 
-/// Angles discard each point's length and sign, so they must beat distances by this factor.
+/// Angles discard each point's length and sign, and whitening amplifies noise, so each such space
+/// must beat the plainer ones by this factor.
 constexpr double kAngularMargin = 1.2;
 /// From this relative gap on, a plain space is good enough: whitening would only amplify noise.
 constexpr double kClearGap = 5;
@@ -200,12 +201,11 @@ class Chooser {
     for (Trial& trial : trials_) {
       if (trial.style != Style::even) continue;
       if (trial.leak < least_leak->leak && trial.gap >= 0) least_leak = &trial;
-      if (trial.space().whitening > 0) continue;
       const bool angular = trial.space().metric == Metric::angular;
       if (angular && trial.clean && surrounds_origin(trial)) return trial;
       if (trial.gap > widest_gap->gap * (angular ? kAngularMargin : 1)) widest_gap = &trial;
     }
-    // Any graph in few dimensions leaks little, so plain spaces are compared by their gaps.
+    // Any graph in few dimensions leaks little, so spaces are compared by their gaps.
     // Whitening only adds dimensions: if it leaks less even so, it has separated something.
     if (least_leak->space().whitening > 0) return *least_leak;
     Trial& first = trials_.front();
@@ -216,10 +216,7 @@ class Chooser {
   Trial& best_style(Trial& even) {
     const Parameters& given = options_.parameters;
     if (!given.neighbours && !given.fit && !given.locality) {
-      Trial* plain = even.space().whitening > 0 ? nullptr : &even;
-      for (Trial& trial : trials_) {
-        if (!plain && trial.space().name == "angular") plain = &trial;
-      }
+      Trial* plain = even.space().whitening > 0 ? &trials_.front() : &even;
       if (curve_share(plain->candidate->rows(Style::curve)) >= kCurveShare) {
         plain->style = Style::curve;
         return *plain;
