@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linalg/products.hpp"
+#include "prepare/tiles.hpp"
 #include "rpca/components.hpp"
 #include "rpca/error_step.hpp"
 #include "rpca/leverage.hpp"
@@ -24,7 +24,6 @@ constexpr int kCleaningIterations = 200;
 constexpr double kCleaningMatrices = 6;
 /// Cleaning that leaves less than this share of a point's length is undone.
 constexpr double kLeastKeptLength = 0.2;
-constexpr Index kCleaningTile = 256;
 constexpr int kMostNewtonSteps = 30;
 constexpr double kNewtonTolerance = 1e-9;
 
@@ -52,7 +51,7 @@ double cleaning_strength(const Eigen::ArrayXd& squares, double outside,
 void clean_tile(const CleaningModel& model, Matrix& rows) {
   const double unit = model.singular_values[0];  // Keeps squares within range.
   const Eigen::ArrayXd values = model.singular_values / unit;
-  Matrix coordinates = times_transposed(rows, model.components);
+  Matrix coordinates = map_tile(rows, model.components, Op::transposed);
   Eigen::ArrayXd squares(values.size());
   std::vector<bool> survives(rows.rows());
   for (Index i = 0; i < rows.rows(); ++i) {
@@ -63,7 +62,7 @@ void clean_tile(const CleaningModel& model, Matrix& rows) {
     coordinates.row(i).array() *= (values / (values + strength)).transpose();
     survives[i] = (coordinates.row(i) / unit).norm() > kLeastKeptLength * std::sqrt(length_squared);
   }
-  const Matrix cleaned = times(coordinates, model.components);
+  const Matrix cleaned = map_tile(coordinates, model.components);
   for (Index i = 0; i < rows.rows(); ++i) {
     if (survives[i]) rows.row(i) = cleaned.row(i);
   }
@@ -108,7 +107,7 @@ RowMatrix<Scalar> apply_cleaning(const CleaningModel& model, const Points& point
   require_memory(static_cast<double>(sizeof(Scalar)) * points.rows() * points.cols(),
                  "the cleaned data");
   RowMatrix<Scalar> cleaned(points.rows(), points.cols());
-  parallel_blocks(points.rows(), kCleaningTile, [&](Index first, Index count) {
+  parallel_blocks(points.rows(), kRowTile, [&](Index first, Index count) {
     Matrix rows = points.middle_rows(first, count).copy<double>();
     if (model.components.rows() > 0) clean_tile(model, rows);
     cleaned.middleRows(first, count) = rows.cast<Scalar>();

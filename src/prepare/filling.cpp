@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linalg/products.hpp"
 #include "prepare/principal.hpp"
 #include "prepare/tiles.hpp"
 #include "runtime/job.hpp"
@@ -28,14 +27,9 @@ MatrixF standard_scores(const Filling& filling, const ConstRef<double>& rows) {
 /// Moves the missing scores of at most one tile towards the model's account of their rows.
 void relax_missing(const MatrixF& components, const ConstRef<double>& rows, int steps,
                    Eigen::Ref<MatrixF> scores) {
-  MatrixF tile = MatrixF::Zero(kRowTile, rows.cols());
-  MatrixF weights(kRowTile, components.rows());
   for (int step = 0; step < steps; ++step) {
-    tile.topRows(rows.rows()) = scores;
-    multiply(tile, Op::plain, components, Op::transposed, weights);
-    multiply(weights, Op::plain, components, Op::plain, tile);
-    scores = rows.array().isNaN().select(scores + kOvershoot * (tile.topRows(rows.rows()) - scores),
-                                         scores);
+    const MatrixF fitted = map_tile(map_tile(scores, components, Op::transposed), components);
+    scores = rows.array().isNaN().select(scores + kOvershoot * (fitted - scores), scores);
   }
 }
 

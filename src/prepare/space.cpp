@@ -70,13 +70,10 @@ MatrixF coordinates_in(const Space& space, const Points& points) {
                  .cast<float>();
     }
     if (projected) {
-      tile.conservativeResize(kRowTile, Eigen::NoChange);
-      tile.bottomRows(kRowTile - count).setZero();
-      MatrixF reduced(kRowTile, projection.cols());
-      multiply(tile, Op::plain, projection, Op::plain, reduced);
+      MatrixF reduced = map_tile(tile, projection);
       tile = space.metric == Metric::angular ? unit_rows<float>(reduced) : std::move(reduced);
     }
-    out.middleRows(first, count) = tile.topRows(count);
+    out.middleRows(first, count) = tile;
   });
   return out;
 }

@@ -6,6 +6,7 @@
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "prepare/stroke_descriptor.hpp"
+#include "prepare/tiles.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"
 #include "runtime/random.hpp"
@@ -16,7 +17,6 @@ namespace {
 
 /// Images that the projection is learned on.
 constexpr Index kStrokeSample = 8192;
-constexpr Index kStrokeTile = 64;
 /// Canvas positions are counted in floats and ints.
 constexpr Index kLongestImageSide = 1 << 15;
 /// 0 keeps the principal components' variances, and 1 would make them equal.
@@ -55,7 +55,7 @@ MatrixF describe_images(const Points& images, ImageShape shape) {
 MatrixF describe_sample(const Points& images, ImageShape shape, std::uint64_t seed) {
   const std::vector<Index> chosen = Random(seed).sample(images.rows(), kStrokeSample);
   MatrixF descriptors(std::ssize(chosen), kDescriptorLength);
-  parallel_blocks(descriptors.rows(), kStrokeTile, [&](Index first, Index count) {
+  parallel_blocks(descriptors.rows(), kRowTile, [&](Index first, Index count) {
     for (Index i = first; i < first + count; ++i) {
       descriptors.row(i) = describe_images(images.middle_rows(chosen[i], 1), shape);
     }
@@ -107,10 +107,10 @@ MatrixF stroke_features(const StrokeModel& model, const Points& images,
   const MatrixF mean = model.mean.cast<float>();
   const MatrixF projection = model.projection.cast<float>();
   MatrixF features(images.rows(), projection.cols());
-  parallel_blocks(images.rows(), kStrokeTile, [&](Index first, Index count) {
+  parallel_blocks(images.rows(), kRowTile, [&](Index first, Index count) {
     MatrixF descriptors = describe_images(images.middle_rows(first, count), model.shape);
     descriptors.rowwise() -= mean.row(0);
-    multiply(descriptors, Op::plain, projection, Op::plain, features.middleRows(first, count));
+    features.middleRows(first, count) = map_tile(descriptors, projection);
   });
   return features;
 }

@@ -235,6 +235,21 @@ TEST(Cluster, ThreadsAndBlocksChangeNothing) {
   EXPECT_EQ((staged.affinity - expected.affinity).norm(), 0);
 }
 
+TEST(Cluster, APointsCoordinatesDoNotDependOnItsBlock) {
+  const Matrix data =
+      make_subspaces({.points = 230, .features = 63, .damage = {.noise = 0.1, .missing = 0.01}})
+          .points;
+  for (const ClusterOptions& options :
+       {ClusterOptions{.k = 5, .parameters = {.clean = 0.2, .rank = 37}},
+        ClusterOptions{.k = 5, .features = Features::strokes, .image_shape = ImageShape{7, 9}}}) {
+    const NamedArrays parameters = plan_clustering(data, data.rows(), options).parameters;
+    const MatrixF whole = embed_points(parameters, data);
+    for (Index i = 0; i < data.rows(); i += 7) {
+      EXPECT_EQ(embed_points(parameters, data.middleRows(i, 1)), whole.row(i)) << i;
+    }
+  }
+}
+
 TEST(Cluster, ADamagedModelIsRefused) {
   Model model = cluster(planes(), {.k = 3}).model;
   EXPECT_THROW((void)predict(model, Matrix(Matrix::Ones(2, 5))), InputError);
