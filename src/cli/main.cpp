@@ -14,8 +14,8 @@ constexpr int kBadInput = 2;
 
 void run_chosen_command(int argc, char** argv) {
   Commands commands;
-  for (const auto make : {cluster_command, motion_command, rpca_command, predict_command,
-                          score_command, synth_command, convert_command}) {
+  for (const auto make : {cluster_command, motion_command, rpca_command, background_command,
+                          predict_command, score_command, synth_command, convert_command}) {
     commands.push_back(make());
   }
   Command* const command = parse_command_line(commands, argc, argv);

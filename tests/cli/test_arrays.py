@@ -77,7 +77,26 @@ def test_each_format_is_exact_and_is_refused_when_cut(lnrsi, name):
         assert name in lnrsi.refusal("convert", name)
 
 
-@pytest.mark.parametrize("kind", "? i1 u1 <i2 >u2 >i4 <u4 <i8 >u8 <f2 >f2 <f4 >f4 >f8 g".split())
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "?",
+        "i1",
+        "u1",
+        "<i2",
+        ">u2",
+        ">i4",
+        "<u4",
+        "<i8",
+        ">u8",
+        "<f2",
+        ">f2",
+        "<f4",
+        ">f4",
+        ">f8",
+        "g",
+    ],
+)
 def test_numpy_types_and_orders(lnrsi, kind):
     values = (VALUES - 50 * (np.dtype(kind).kind in "if")).astype(kind)
     np.save("a.npy", np.asfortranarray(values) if kind[0] == ">" else values)

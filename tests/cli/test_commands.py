@@ -55,7 +55,16 @@ def test_transposed_data_is_pointed_out_and_never_guessed(lnrsi, planes):
 
 
 def test_graphs_bases_and_cleaned_data(lnrsi, truth, planes):
-    outputs = "--affinity w.mtx --representation z.mtx --bases b.npz --cleaned d.npy".split()
+    outputs = [
+        "--affinity",
+        "w.mtx",
+        "--representation",
+        "z.mtx",
+        "--bases",
+        "b.npz",
+        "--cleaned",
+        "d.npy",
+    ]
     lnrsi("cluster", "planes.npy", "-k", 3, *outputs)
     for name in ("w.mtx", "z.mtx"):
         graph = abs(scipy.io.mmread(name).toarray())
@@ -201,4 +210,4 @@ def test_bad_usage_gets_one_line(lnrsi, truth, line, cause):
 def test_help_and_version(lnrsi):
     assert "OpenBLAS" in lnrsi("--version").stdout
     assert "--save-model" in lnrsi("cluster", "--help").stdout
-    assert "predict" in lnrsi("--help").stdout
+    assert "background" in lnrsi("--help").stdout

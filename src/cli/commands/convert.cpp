@@ -10,6 +10,7 @@ class ConvertCommand : public Command {
     require("INPUT", "Files or image folders, stacked in order; - is standard input", inputs_);
     add("-o,--output", "FILE", "A .npy or .csv file. Default: CSV on standard output", output_);
     flag("--tracks", "Read tracks, as lnrsi motion does", as_tracks_);
+    flag("--check", "Only read, and report the sizes and what was left out", only_check_);
     add_input_options(*this, reading_);
     add_image_shape_option(*this, reading_);
     add_run_options();
@@ -18,6 +19,8 @@ class ConvertCommand : public Command {
   void run() override {
     if (as_tracks_) refuse({"--image-shape"}, "tracks");
     if (as_tracks_ && inputs_.size() > 1) throw InputError("--tracks takes one input");
+    if (only_check_) refuse({"--output"}, "--check");
+    if (only_check_) output_.clear();
     Dataset data;
     RunRecord run = start_record(*this, inputs_);
     Outputs outputs(inputs_);
@@ -39,6 +42,7 @@ class ConvertCommand : public Command {
 
   std::vector<Path> inputs_;
   Path output_ = "-";
+  bool only_check_ = false;
   bool as_tracks_ = false;
   ReadOptions reading_;
 };

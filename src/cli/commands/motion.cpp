@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/footage.hpp"
 #include "cli/shared.hpp"
 #include "cli/terminal.hpp"
 #include "io/contents.hpp"
+#include "io/footage.hpp"
 #include "io/images.hpp"
 #include "io/labels.hpp"
 #include "io/writers.hpp"
@@ -59,7 +59,8 @@ class MotionCommand : public Command {
         {"--var", "--transpose", "--columns", "--ignore", "--header", "--no-header", "--decimal"},
         "a video");
     const Stage stage("tracking", run.summary);
-    Dataset tracks{media::track_corners(open_footage(path, run.summary.notes).frames, tracking_)};
+    Dataset tracks{
+        media::track_corners(io::open_footage(path, run.summary.notes).frames, tracking_)};
     if (!reading.truth.empty()) {
       tracks.truth =
           io::complete_truth({}, reading.truth[0], tracks.points().rows(), tracks.points().cols());
@@ -77,7 +78,7 @@ class MotionCommand : public Command {
 
   void draw_video(Outputs& outputs, const Points& tracks, const Labels& labels) const {
     std::vector<std::string> repeated_notes;
-    const media::Video video = open_footage(inputs_[0], repeated_notes);
+    const media::Video video = io::open_footage(inputs_[0], repeated_notes);
     media::write_video(outputs.stage(saved_video_),
                        media::draw_tracks(video.frames, tracks, labels), video.frames_per_second);
   }
@@ -85,8 +86,8 @@ class MotionCommand : public Command {
   /// Checks here what the library would refuse later, to name the file in a batch.
   Dataset read_input(std::size_t input, RunRecord& run) const {
     const ReadOptions reading = io::options_for_input(reading_, input, inputs_.size());
-    Dataset tracks = is_footage(inputs_[input]) ? follow_corners(inputs_[input], reading, run)
-                                                : read_track_file(inputs_[input], reading, run);
+    Dataset tracks = io::is_footage(inputs_[input]) ? follow_corners(inputs_[input], reading, run)
+                                                    : read_track_file(inputs_[input], reading, run);
     const Points points = tracks.points();
     io::naming_file(inputs_[input], [&] {
       check_points(points, Missing::allowed);

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 #include "runtime/text.hpp"
 
 namespace lnrsi::io {
@@ -104,9 +105,9 @@ Array allocate_array(const Shape& shape, bool as_float) {
                  text("an array of ", describe_shape(shape)));
   Array array{.shape = shape};
   if (as_float) {
-    array.values = MatrixF(1, static_cast<Index>(count));
+    array.values = on_huge_pages<MatrixF>(1, static_cast<Index>(count));
   } else {
-    array.values = Matrix(1, static_cast<Index>(count));
+    array.values = on_huge_pages<Matrix>(1, static_cast<Index>(count));
   }
   return array;
 }

@@ -14,6 +14,7 @@
 #include "lnrsi/types.hpp"
 #include "runtime/job.hpp"
 #include "runtime/machine.hpp"
+#include "runtime/pages.hpp"
 #include "runtime/text.hpp"
 
 namespace lnrsi::io {
@@ -107,6 +108,7 @@ std::string Source::rest() {
   for (;; room *= 2) {
     require_memory(static_cast<double>(room + bytes.size()), "reading its text");
     bytes.reserve(room);
+    advise_huge_pages(bytes.data(), room);
     while (bytes.size() < room) {
       const std::size_t held = bytes.size();
       const std::size_t wanted = std::min(room - held, kBytesPerRead);

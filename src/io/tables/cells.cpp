@@ -5,9 +5,8 @@
 #include <cmath>
 #include <string>
 
-#include <fast_float/fast_float.h>
-
 #include "io/bytes/words.hpp"
+#include "io/tables/digits.hpp"
 
 namespace lnrsi::io {
 namespace {
@@ -29,10 +28,7 @@ bool is_among(std::string_view word, const auto& words) {
 
 bool parse_plain_number(std::string_view cell, char mark, double& value) {
   const char* const end = cell.data() + cell.size();
-  const fast_float::parse_options options(fast_float::chars_format::general, mark);
-  const auto result = fast_float::from_chars_advanced(cell.data(), end, value, options);
-  // "1," is a number before a separator, never one with a decimal comma.
-  return result.ec == std::errc() && result.ptr == end && cell.back() != ',';
+  return !cell.empty() && scan_number(cell.data(), end, mark, value) == end;
 }
 
 /// Replaces the signs and spaces that typography adds by plain ones.

@@ -14,7 +14,7 @@ namespace {
 using Columns = std::vector<std::size_t>;
 using Records = std::span<const Record>;
 
-/// Below these widths, a row of data may count or climb by chance.
+/// Below these sizes, a row of data may count or climb by chance.
 constexpr std::size_t kSurelyCounting = 5;
 constexpr std::size_t kSurelyClimbing = 8;
 
@@ -119,7 +119,7 @@ bool has_counting_names(Records rows, Columns numeric) {
 bool has_axis_names(Records rows, Columns numeric) {
   std::erase_if(numeric,
                 [&](std::size_t c) { return c == 0 && std::isnan(number_at(rows[0], 0)); });
-  if (numeric.size() < kSurelyClimbing || rows.size() < 3) return false;
+  if (numeric.size() < kSurelyClimbing || rows.size() < kSurelyClimbing) return false;
   const auto is_steady = [&](const Record& row) {
     const double direction = number_at(row, numeric[1]) - number_at(row, numeric[0]);
     return std::ranges::adjacent_find(numeric, [&](std::size_t left, std::size_t right) {

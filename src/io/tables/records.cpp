@@ -1,18 +1,23 @@
 #include "io/tables/records.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <memory>
 
 #include <csv.h>
 
 #include "io/bytes/words.hpp"
+#include "io/tables/digits.hpp"
 #include "lnrsi/types.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {
+
+/// Keeps a quote that never closes from swallowing the file.
+constexpr std::ptrdiff_t kMostLinesInRecord = 10'000;
 
 bool is_blank_character(char c) { return c == ' ' || c == '\t'; }
 
@@ -31,8 +36,7 @@ std::size_t comment_sign(std::string_view line) {
   return 0;
 }
 
-void check_column_count(std::size_t count) {
-  if (count <= kMostColumns) return;
+[[noreturn, gnu::noinline]] void refuse_long_line() {
   throw InputError(text("a line has more than the limit of ", kMostColumns, " cells; use .npy"));
 }
 
@@ -97,23 +101,37 @@ std::string_view RecordReader::take_line() {
   return line;
 }
 
-/// The fast path, several times quicker than libcsv. It gives up at a cell that needs unquoting.
-bool RecordReader::split_plain(std::string_view line, std::vector<std::string_view>& cells) const {
-  const bool blanks = delimiter_ == kBlanks;
-  const char other = blanks ? '\t' : delimiter_;
+/// The fast path. It leaves to libcsv the lines with doubled quotes, or quotes that stay open.
+[[gnu::flatten]] bool RecordReader::split_plain(std::string_view line, Record& record) const {
+  const char delimiter = delimiter_;
+  const bool blanks = delimiter == kBlanks;
+  const char other = blanks ? '\t' : delimiter;
   const char* const end = line.data() + line.size();
+  const auto ends_cell = [&](const char* at) {
+    return at == end || *at == delimiter || *at == other;
+  };
   for (const char* start = line.data();;) {
-    const char* stop = start;
-    while (stop != end && *stop != delimiter_ && *stop != other) ++stop;
-    std::string_view cell = without_blanks({start, stop});
-    if (!blanks || !cell.empty()) {
-      if (cell.starts_with('"')) {
-        if (cell.find('"', 1) != cell.size() - 1) return false;
-        cell = without_blanks(cell.substr(1, cell.size() - 2));
+    while (start != end && is_blank_character(*start) && (blanks || *start != delimiter)) ++start;
+    if (blanks && start == end) return true;
+    double value = NAN;
+    const char* stop = mark_ ? scan_number(start, end, mark_, value) : start;
+    if (stop != start && ends_cell(stop)) {
+      record.cells.emplace_back(start, stop - start);
+      record.values.push_back(value);
+    } else if (start != end && *start == '"') {
+      const char* const closing = std::find(start + 1, end, '"');
+      if (closing == end) return false;
+      for (stop = closing + 1; !ends_cell(stop); ++stop) {
+        if (!is_blank_character(*stop)) return false;
       }
-      cells.emplace_back(cell.data(), cell.size());
-      if (cells.size() > kMostColumns) check_column_count(cells.size());
+      record.cells.push_back(without_blanks({start + 1, closing}));
+      record.values.push_back(NAN);
+    } else {
+      while (!ends_cell(stop)) ++stop;
+      record.cells.push_back(without_blanks({start, stop}));
+      record.values.push_back(NAN);
     }
+    if (record.cells.size() > kMostColumns) refuse_long_line();
     if (stop == end) return true;
     start = stop + 1;
   }
@@ -128,7 +146,7 @@ bool RecordReader::split_quoted(Record& record) {
   offset_ = record.offset;
   line_ = record.line;
   std::string line;
-  while (!found.complete && offset_ < content_.size()) {
+  while (!found.complete && offset_ < content_.size() && line_ - record.line < kMostLinesInRecord) {
     (line = take_line()) += '\n';
     const std::size_t length = std::min(offset_, content_.size()) - record.offset + 1;
     csv_set_blk_size(&parser, length);  // Its buffer would otherwise grow in quadratic time.
@@ -138,7 +156,7 @@ bool RecordReader::split_quoted(Record& record) {
                   &found) != line.size()) {
       return false;
     }
-    check_column_count(found.ends.size());
+    if (found.ends.size() > kMostColumns) refuse_long_line();
   }
   const std::string_view bytes = unquoted_.emplace_back(std::move(found.bytes));
   record.cells.clear();
@@ -147,6 +165,7 @@ bool RecordReader::split_quoted(Record& record) {
     record.cells.push_back(without_blanks(bytes.substr(start, end - start)));
     start = end;
   }
+  record.values.assign(record.cells.size(), NAN);
   return found.complete;
 }
 
@@ -159,12 +178,14 @@ bool RecordReader::next(Record& record) {
     const std::size_t sign = comment_sign(line);
     record.is_comment = sign > 0;
     record.cells.clear();
-    record.has_bad_quotes = !split_plain(line.substr(sign), record.cells) && !record.is_comment &&
-                            !split_quoted(record);
+    record.values.clear();
+    record.has_bad_quotes =
+        !split_plain(line.substr(sign), record) && !record.is_comment && !split_quoted(record);
     if (record.has_bad_quotes) {
       offset_ = record.offset;
       line_ = record.line;
       record.cells = {take_line()};
+      record.values = {NAN};
     }
     return true;
   }

@@ -22,7 +22,9 @@ void normalise_text(std::string& content);
 /// A line of a table, or several when a quoted cell holds line breaks.
 struct Record {
   std::vector<std::string_view> cells;  ///< Unquoted and trimmed.
-  std::size_t offset = 0;               ///< Where it starts in the text.
+  /// Each cell's value, if the reader was asked for numbers and it is a plain one; else NaN.
+  std::vector<double> values;
+  std::size_t offset = 0;  ///< Where it starts in the text.
   std::ptrdiff_t line = 0;
   bool is_comment = false;      ///< Its cells are then those after the comment sign.
   bool has_bad_quotes = false;  ///< Its one cell is then its first line.
@@ -37,17 +39,21 @@ class RecordReader {
   RecordReader(std::string_view content, char delimiter, std::ptrdiff_t first_line = 1)
       : content_(content), delimiter_(delimiter), line_(first_line) {}
 
+  /// Fills Record::values from now on, so that the digits are passed over only once.
+  void read_numbers(char decimal_mark) { mark_ = decimal_mark == delimiter_ ? '\0' : decimal_mark; }
+
   /// False at the end. The cells stay valid until release().
   bool next(Record& record);
   void release() { unquoted_.clear(); }
 
  private:
-  bool split_plain(std::string_view line, std::vector<std::string_view>& cells) const;
+  bool split_plain(std::string_view line, Record& record) const;
   bool split_quoted(Record& record);
   std::string_view take_line();
 
   std::string_view content_;
   char delimiter_;
+  char mark_ = '\0';
   std::ptrdiff_t line_;
   std::size_t offset_ = 0;
   std::deque<std::string> unquoted_;

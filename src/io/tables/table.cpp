@@ -8,6 +8,7 @@
 #include "io/bytes/words.hpp"
 #include "io/tables/records.hpp"
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 #include "runtime/text.hpp"
 
 namespace lnrsi::io {
@@ -52,16 +53,18 @@ Index cut_into_chunks(const Layout& layout, std::vector<TextChunk>& chunks) {
   return row;
 }
 
-/// The value of a cell that is not an ordinary number.
+/// The value of a cell that is not a plain number.
 double irregular_value(const Layout& layout, const Record& record, std::size_t column) {
   const std::string_view cell = record.cells[column];
+  const auto value = cell.empty() ? NAN : parse_number(cell, layout.style);
+  if (value && !std::isinf(*value)) return *value;
   if (is_missing(cell)) return NAN;
   const CellKind kind = classify_cell(cell);
   if (layout.columns[column].kind == Column::Kind::unknown && kind != CellKind::number) {
     return std::numeric_limits<double>::infinity();
   }
   const std::string cause =
-      parse_number(cell, layout.style) ? "is infinite; correct it, or leave it empty"
+      value ? "is infinite; correct it, or leave it empty"
       : kind == CellKind::number
           ? text("is not a number with a decimal ",
                  layout.style.decimal_mark == '.' ? "point" : "comma",
@@ -85,18 +88,22 @@ void store_row(const Layout& layout, const Record& record, Index row, Table& tab
   double* numbers = table.numbers.data() + row * table.numbers.cols();
   for (std::size_t column = 0; column < width; ++column) {
     const Column::Kind kind = layout.columns[column].kind;
-    const std::string_view cell = column < record.cells.size() ? record.cells[column] : "";
+    if (kind == Column::Kind::skipped) continue;
+    const bool is_present = column < record.cells.size();
     if (kind == Column::Kind::words) {
-      table.words[table.slots[column]][row] = cell;
-    } else if (kind != Column::Kind::skipped) {
-      const auto value = cell.empty() ? NAN : parse_number(cell, layout.style);
-      *numbers++ = value && !std::isinf(*value) ? *value : irregular_value(layout, record, column);
+      if (is_present) table.words[table.slots[column]][row] = record.cells[column];
+    } else if (is_present) {
+      const double value = record.values[column];
+      *numbers++ = std::isfinite(value) ? value : irregular_value(layout, record, column);
+    } else {
+      *numbers++ = NAN;
     }
   }
 }
 
 void parse_chunk(const Layout& layout, TextChunk& chunk, Table& table) {
   RecordReader reader(chunk.content, layout.delimiter, chunk.first_line);
+  reader.read_numbers(layout.style.decimal_mark);
   Index waiting = 0;
   for (Record record; reader.next(record); reader.release()) {
     if (record.is_comment || record.filled_size() == 0) {
@@ -147,7 +154,7 @@ Table parse_table(const Layout& layout) {
   const auto row_bytes = double((numeric + 1) * sizeof(double) + wordy * sizeof(std::string));
   require_memory(double(layout.rows.size()) + double(most_rows) * row_bytes, "reading the table",
                  "a float32 .npy file needs less");
-  table.numbers.resize(most_rows, numeric);
+  table.numbers = on_huge_pages<Matrix>(most_rows, numeric);
   table.words.resize(wordy);
   for (auto& column : table.words) column.resize(most_rows);
   table.lines.resize(most_rows);

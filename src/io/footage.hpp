@@ -6,7 +6,7 @@
 #include "lnrsi/io.hpp"
 #include "media/media.hpp"
 
-namespace lnrsi::cli {
+namespace lnrsi::io {
 
 /// Whether a path is a video or a folder of frames, rather than a file of numbers.
 [[nodiscard]] bool is_footage(const Path& path);
@@ -14,4 +14,4 @@ namespace lnrsi::cli {
 /// Opens a video, or a folder of frames with a note of the other files in it.
 [[nodiscard]] media::Video open_footage(const Path& path, std::vector<std::string>& notes);
 
-}  // namespace lnrsi::cli
+}  // namespace lnrsi::io
