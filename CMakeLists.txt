@@ -3,6 +3,7 @@ project(lnrsi VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LNRSI_BUILD_COMMAND "Build the readers, the video module and the command" ON)
 option(LNRSI_BUILD_TESTS "Build the C++ tests" ${PROJECT_IS_TOP_LEVEL})
+option(LNRSI_BUILD_PYTHON "Build the Python extension; needs nanobind and the command" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS)
   set(CMAKE_BUILD_TYPE Release)
@@ -12,11 +13,16 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # Installed programs keep the OpenBLAS that was chosen.
 find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
 
 include(cmake/targets.cmake)
 
 add_subdirectory(src)
+include(cmake/install.cmake)
+if(LNRSI_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 if(LNRSI_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests/cpp)

@@ -1,0 +1,77 @@
+"""What the estimators have in common. Each is a dataclass, whose fields are its parameters."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, fields
+from typing import Any
+
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
+
+from ._arrays import CHECKS, Array, as_floats, unmasked
+from ._calls import RandomState, execution, seed_from, warn_about
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Estimator(BaseEstimator):
+    n_jobs: int | None = None
+    memory_limit: int | None = None
+    verbose: bool = False
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _execution(self) -> AbstractContextManager[dict[str, Any]]:
+        return execution(self.n_jobs, self.memory_limit, self.verbose)
+
+    def _options(self) -> dict[str, Any]:
+        """The parameters that decide the result, by the names that the core takes."""
+        options = {field.name: getattr(self, field.name) for field in fields(self)}
+        for field in fields(Estimator):
+            del options[field.name]
+        if "random_state" in options:
+            options["seed"] = seed_from(options.pop("random_state"))
+        return options
+
+    def _points(self, X: Any, *, reset: bool) -> Array:
+        checked = validate_data(self, unmasked(X), reset=reset, **CHECKS)
+        return as_floats(checked, self.memory_limit)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Grouping(ClusterMixin, Estimator):
+    outliers: bool = False
+    random_state: RandomState = 0
+
+    _attributes = """
+        labels_ : ndarray of shape (n,)
+            Numbered from 0 by first appearance; -1 for a rejected point.
+        n_clusters_ : int
+            The number of groups found.
+        representation_ : csr_array of shape (n, n)
+            Row i holds the weights with which the other points represent point i.
+        affinity_matrix_ : csr_array of shape (n, n)
+            The symmetric, nonnegative graph that was cut.
+        embedding_ : ndarray of shape (n, k)
+            The spectral coordinates of each point.
+        eigenvalues_ : ndarray
+            The smallest of the normalised Laplacian, ascending.
+        outlier_scores_ : ndarray of shape (n,)
+            Higher for a point that its group explains worse.
+        summary_ : dict
+            The settings chosen, convergence, stage times, warnings and notes, as in --json.
+        """
+
+    def _store(self, result: dict[str, Any]) -> None:
+        self.labels_: Array = result["labels"]
+        self.n_clusters_: int = result["summary"]["k"]
+        self.representation_ = result["representation"]
+        self.affinity_matrix_ = result["affinity"]
+        self.embedding_: Array = result["embedding"]
+        self.eigenvalues_: Array = result["eigenvalues"]
+        self.outlier_scores_: Array = result["outlier_scores"]
+        self.summary_: dict[str, Any] = result["summary"]
+        warn_about(self.summary_, stacklevel=3)

@@ -1,0 +1,59 @@
+"""Cutting a graph of the user's own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
+
+from . import _core
+from ._base import Grouping
+from ._docs import documented
+
+
+@documented
+@dataclass(eq=False, repr=False)
+class GraphClustering(Grouping):
+    """Spectral clustering of an affinity matrix: the command's --precomputed."""
+
+    n_clusters: int | None = None
+
+    def fit(self, X: ArrayLike, y: object = None) -> "GraphClustering":
+        """Cut the graph.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n, n)
+            Nonnegative weights, which are averaged with their transpose. Sparse input stays sparse.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
+        checked = validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32])
+        graph = sparse.csr_array(checked, copy=True)
+        graph.check_format(full_check=True)
+        graph.sum_duplicates()
+        if graph.nnz > np.iinfo(np.int32).max:
+            raise ValueError(f"the graph has {graph.nnz} edges, but the limit is 2**31 - 1")
+        with self._execution() as execution:
+            result = _core.cluster_graph(
+                graph.data,
+                graph.indices,
+                graph.indptr,
+                graph.shape[1],
+                **self._options(),
+                **execution,
+            )
+        self._store(result)
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = False
+        tags.input_tags.pairwise = True
+        tags.input_tags.positive_only = True
+        return tags

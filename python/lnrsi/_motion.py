@@ -1,0 +1,58 @@
+"""Grouping feature tracks by rigid motion."""
+
+from dataclasses import KW_ONLY, dataclass
+
+from numpy.typing import ArrayLike
+from sklearn.utils import Tags
+
+from . import _core
+from ._arrays import flattened
+from ._base import Grouping
+from ._cluster import LnrsiModel
+from ._docs import documented
+
+
+@documented
+@dataclass(eq=False, repr=False)
+class MotionSegmentation(LnrsiModel, Grouping):
+    """Groups feature tracks by the rigid body that they lie on."""
+
+    n_motions: int | None = None
+    _: KW_ONLY
+    affine: bool | None = None
+    refine: bool = True
+
+    _attributes = """
+        n_motions_ : int
+            The same as `n_clusters_`.
+        """
+
+    def fit(self, X: ArrayLike, y: object = None) -> "MotionSegmentation":
+        """Group the tracks.
+
+        Parameters
+        ----------
+        X : array-like of shape (n, F, 2) or (n, 2 * F)
+            x and y in each frame, in any one unit, with NaN where the point is unseen.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
+        rows, shape = flattened(X)
+        if shape and shape[1] != 2:
+            raise ValueError(
+                f"the tracks are {len(rows)} x {shape[0]} x {shape[1]}, but must be n x F x 2"
+            )
+        tracks = self._points(rows, reset=True)
+        with self._execution() as execution:
+            result = _core.segment_motion(tracks, **self._options(), **execution)
+        self.n_motions_: int = result["summary"]["k"]
+        self._store(result)
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags

@@ -1,0 +1,110 @@
+"""Background subtraction and feature tracking."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import Bunch
+
+from . import _core
+from ._arrays import Array
+from ._calls import PathLike, execution, warn_about
+
+Video = PathLike | Iterable[ArrayLike]
+
+
+def _frame(given: ArrayLike) -> Array:
+    frame = np.asarray(given)
+    if frame.ndim not in (2, 3):
+        raise ValueError(f"a frame's shape is {frame.shape}, but must be H x W or H x W x 3")
+    if frame.dtype != np.uint8:
+        raise ValueError(f"a frame holds {frame.dtype}; scale it to 0-255 and convert it to uint8")
+    return np.ascontiguousarray(np.atleast_3d(frame))
+
+
+def _footage(video: Video) -> PathLike | Iterator[Array]:
+    return video if isinstance(video, str | os.PathLike) else map(_frame, video)
+
+
+def subtract_background(
+    video: Video,
+    *,
+    window: int | None = None,
+    threshold: float | None = None,
+    clean_masks: bool = True,
+    on_frame: Callable[[Array, Array, Array], object] | None = None,
+    n_jobs: int | None = None,
+    memory_limit: int | None = None,
+    verbose: bool = False,
+) -> Bunch:
+    """Split a fixed camera's video into a low-rank background and what moves before it.
+
+    Parameters
+    ----------
+    video : path, or iterable of uint8 arrays of shape (H, W) or (H, W, 3)
+        A path names a video or a folder of frames, and needs OpenCV.
+    window : int, optional
+        Frames that share one model. What stands still for half of them becomes background.
+    threshold : float, optional
+        The least change of a channel that counts as foreground, from 1 to 254.
+    clean_masks : bool, default=True
+        Remove specks from the masks and fill their holes.
+    on_frame : callable, optional
+        Gets each frame's (mask, background, foreground) in order. Nothing is then kept, so memory
+        does not grow with the video.
+    n_jobs, memory_limit, verbose
+        As for the estimators.
+
+    Returns
+    -------
+    result : Bunch
+        `summary` is as in --json. Without `on_frame`, `masks` (F x H x W; 255 is foreground) and
+        `backgrounds` (shaped as the video) are uint8 arrays.
+    """
+    masks: list[Array] = []
+    backgrounds: list[Array] = []
+
+    def keep(mask: Array, background: Array, foreground: Array) -> None:
+        masks.append(mask)
+        backgrounds.append(background)
+        _core.require_memory(
+            2.0 * len(masks) * (mask.nbytes + background.nbytes),
+            f"keeping {len(masks)} frames",
+            "take each as it comes, with on_frame",
+            memory_limit=memory_limit,
+        )
+
+    with execution(n_jobs, memory_limit, verbose) as options:
+        summary = _core.subtract_background(
+            _footage(video),
+            on_frame or keep,
+            window=window,
+            threshold=threshold,
+            clean_masks=clean_masks,
+            **options,
+        )
+    warn_about(summary, stacklevel=2)
+    if on_frame:
+        return Bunch(summary=summary)
+    return Bunch(summary=summary, masks=np.stack(masks), backgrounds=np.stack(backgrounds))
+
+
+def track_corners(video: Video, *, corners: int | None = None, n_jobs: int | None = None) -> Array:
+    """Follow corners through a video, for `MotionSegmentation`. Needs OpenCV.
+
+    Parameters
+    ----------
+    video : path, or iterable of uint8 arrays of shape (H, W) or (H, W, 3)
+    corners : int, optional
+        The most points followed at one time. Lost ones are replaced.
+    n_jobs : int, optional
+        As for the estimators.
+
+    Returns
+    -------
+    tracks : ndarray of shape (n, F, 2)
+        x and y in pixels, with NaN where a point is unseen.
+    """
+    with execution(n_jobs) as options:
+        return _core.track_corners(_footage(video), corners=corners, **options)

@@ -1,0 +1,262 @@
+"""Clustering on several machines. Needs Dask: the extra `dask`.
+
+Workers run whatever code they are sent, so keep a cluster on a trusted network. Nothing here starts
+one, or opens a port. docs/large-data.md says what each machine must hold.
+"""
+
+import threading
+import time
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import cycle
+from numbers import Integral
+from typing import Any, TypeVar
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils.validation import check_array, validate_data
+
+from . import _core
+from ._arrays import CHECKS, Array, as_floats, unmasked
+from ._base import Estimator
+from ._calls import warn_about
+from ._cluster import LNRSI
+
+try:
+    import dask.array as da
+    from dask import compute, delayed
+    from distributed import Client, Future, as_completed, get_worker
+except ImportError as error:
+    raise ImportError("lnrsi.dask needs Dask: pip install 'dask[array,distributed]'") from error
+
+__all__ = ["fit", "fit_many"]
+
+# Small blocks share less of the neighbour search; with two, a lost worker's are spread out.
+BLOCKS_PER_WORKER = 2
+MOST_CHUNK_BYTES = 2**27
+
+Fitted = TypeVar("Fitted", bound=Estimator)
+
+
+def fit(
+    estimator: LNRSI, X: Any, client: Client | None = None, *, block_size: int | None = None
+) -> LNRSI:
+    """Fit as `estimator.fit(X)` does, with the features and the graph computed by the workers.
+
+    The settings are chosen, and the graph is cut, in this process. The labels equal a local run's,
+    whatever the blocks, and also if a worker is lost.
+
+    Parameters
+    ----------
+    estimator : LNRSI
+        With the default solver. Its `n_jobs` and `memory_limit` apply to this process.
+    X : Dask array, or anything that `LNRSI.fit` takes
+        A Dask array is read by the workers, and is never whole in one place.
+    client : distributed.Client, optional
+        Without one, everything runs in this process.
+    block_size : int, optional
+        Graph rows in each task. By default each worker gets two blocks.
+
+    Returns
+    -------
+    estimator : LNRSI
+        The same object, fitted.
+    """
+    if not isinstance(estimator, LNRSI):
+        raise TypeError(f"only LNRSI is fitted in blocks, not {estimator!r}; see fit_many")
+    if block_size is not None and not (isinstance(block_size, Integral) and block_size > 0):
+        raise ValueError(f"block_size is {block_size!r}, but must be a positive integer")
+    if client is None:
+        return estimator.fit(X)
+    if estimator.keep_cleaned:
+        raise ValueError("keep_cleaned needs all of the data in one place; use a local fit")
+    client.wait_for_workers(1)
+    workers = list(client.nthreads())
+    rows, options = estimator._rows_and_options(X)
+    points = _Points(estimator, rows, client)
+    n = len(points.array)
+    block_size = block_size or -(-n // (BLOCKS_PER_WORKER * len(workers)))
+
+    with estimator._execution() as execution:
+        sample = points[_core.planning_rows(n, **options)]
+        plan = _core.plan_clustering(sample, n, **options, **execution)
+        stages = _Stages(execution["progress"])
+        with stages.running("prepare") as futures:
+            futures += points.submit_embedding(plan.parameters, block_size)
+            index = client.submit(
+                _Index.of, plan.parameters, futures[:], options["seed"], pure=False
+            )
+            futures.append(index)
+        with stages.running("graph") as futures:
+            # Left to itself, Dask would put every block on the one worker that has the index.
+            futures += [
+                client.submit(
+                    _Index.rows,
+                    index,
+                    first,
+                    min(block_size, n - first),
+                    workers=[worker],
+                    allow_other_workers=True,
+                    pure=False,
+                )
+                for first, worker in zip(range(0, n, block_size), cycle(workers))
+            ]
+            blocks = list(futures)
+        blocks, embedded = client.gather(blocks), index.result().embedded
+        del index
+        result = _core.finish_clustering(plan, embedded, blocks, **options, **execution)
+    result["summary"]["stages"] |= stages.seconds
+    estimator._store_model(result, points)
+    estimator._store(result)
+    return estimator
+
+
+def fit_many(
+    estimators: Fitted | Sequence[Fitted], problems: Iterable[Any], client: Client | None = None
+) -> list[Fitted]:
+    """Fit independent problems, one in each task.
+
+    Parameters
+    ----------
+    estimators : an estimator of this package, or one for each problem
+        They are cloned. On a worker, `n_jobs=None` is one thread, since it runs a task on each.
+    problems : iterable
+        Arrays, or Dask arrays, delayed objects or futures that give them.
+    client : distributed.Client, optional
+        Without one, they are fitted in turn in this process.
+
+    Returns
+    -------
+    fitted : list of estimators
+        In the order of `problems`.
+    """
+    problems = list(problems)
+    each = estimators if isinstance(estimators, Sequence) else [estimators] * len(problems)
+    if len(each) != len(problems):
+        raise ValueError(f"there are {len(each)} estimators for {len(problems)} problems")
+    pairs = [(clone(estimator), X) for estimator, X in zip(each, problems, strict=True)]
+    if client is None:
+        return [estimator.fit(compute(X)[0]) for estimator, X in pairs]
+    with _sending_data():
+        futures = client.compute([delayed(_fit_one)(*pair) for pair in pairs])
+    fitted = client.gather(futures)
+    for estimator in fitted:
+        warn_about(getattr(estimator, "summary_", {"warnings": []}), stacklevel=2)
+    return fitted
+
+
+def _fit_one(estimator: Fitted, X: Any) -> Fitted:
+    n_jobs = estimator.n_jobs
+    return estimator.set_params(n_jobs=n_jobs or 1).fit(X).set_params(n_jobs=n_jobs)
+
+
+@contextmanager
+def _sending_data() -> Iterator[None]:
+    """Arrays travel inside tasks on purpose: scattered data is lost with its worker."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        yield
+
+
+class _Points:
+    """The input, in this process or as a Dask array."""
+
+    def __init__(self, estimator: LNRSI, rows: Any, client: Client) -> None:
+        self.client = client
+        if not isinstance(rows, da.Array):
+            self.array = estimator._points(rows, reset=True)
+            return
+        if rows.ndim != 2 or not np.prod(rows.shape) > 0:
+            raise ValueError(
+                f"the Dask array's shape is {rows.shape}, but must be n x d, known and not empty"
+            )
+        validate_data(estimator, rows, skip_check_array=True)
+        self.array = rows.rechunk({1: -1})
+
+    def __getitem__(self, rows: Array) -> Array:
+        chosen = self.array[rows]
+        if isinstance(chosen, da.Array):
+            chosen = self.client.compute(chosen).result()
+        return _checked(chosen)
+
+    def submit_embedding(self, parameters: dict[str, Array], block_size: int) -> list[Future]:
+        array = self.array
+        if not isinstance(array, da.Array):
+            rows = max(1, min(block_size, MOST_CHUNK_BYTES // array[0].nbytes))
+            array = da.from_array(array, chunks=(rows, -1), name=False)
+        shared = delayed(parameters, traverse=False)
+        starts = np.cumsum((0, *array.chunks[0]))
+        tasks = [
+            delayed(_embed)(shared, chunk, int(start))
+            for chunk, start, size in zip(
+                array.to_delayed().ravel(), starts, array.chunks[0], strict=False
+            )
+            if size > 0
+        ]
+        with _sending_data():
+            return self.client.compute(tasks)
+
+
+def _checked(chunk: Any) -> Array:
+    return as_floats(check_array(unmasked(chunk), **CHECKS))
+
+
+def _embed(parameters: dict[str, Array], chunk: Any, first: int) -> Array:
+    try:
+        return _core.embed_points(parameters, _checked(chunk), threads=1)
+    except ValueError as error:
+        raise ValueError(f"in the block after the first {first} rows: {error}") from None
+
+
+class _Index:
+    """Every point's coordinates. Dask keeps one copy on each worker, and so one neighbour index."""
+
+    def __init__(self, parameters: dict[str, Array], embedded: Array, seed: int) -> None:
+        # Vector sums round by their address, and a received buffer may start anywhere.
+        self.embedded = embedded if embedded.ctypes.data % 16 == 0 else embedded.copy()
+        self._parameters = parameters
+        self._seed = seed
+        self._builder: _core.GraphBuilder | None = None
+        self._busy = threading.Lock()
+
+    @staticmethod
+    def of(parameters: dict[str, Array], blocks: list[Array], seed: int) -> "_Index":
+        return _Index(parameters, np.concatenate(blocks), seed)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Index, (self._parameters, self.embedded, self._seed)
+
+    def __sizeof__(self) -> int:
+        return self.embedded.nbytes
+
+    def rows(self, first: int, count: int) -> tuple[Any, ...]:
+        """One block at a time, on all of the worker's threads."""
+        threads = get_worker().state.nthreads
+        with self._busy:
+            if self._builder is None:
+                self._builder = _core.GraphBuilder(
+                    self._parameters, self.embedded, self._seed, threads=threads
+                )
+            return self._builder.rows(first, count, threads=threads)
+
+
+class _Stages:
+    """Waits for each stage's tasks, reporting progress and keeping its time."""
+
+    def __init__(self, progress: Any) -> None:
+        self.progress = progress or (lambda stage, done: None)
+        self.seconds: dict[str, float] = {}
+
+    @contextmanager
+    def running(self, stage: str) -> Iterator[list[Future]]:
+        start = time.perf_counter()
+        self.progress(stage, 0)
+        futures: list[Future] = []
+        yield futures
+        for done, future in enumerate(as_completed(futures), 1):
+            if future.status in ("error", "cancelled"):
+                future.result()
+            self.progress(stage, done / len(futures))
+        futures.clear()
+        self.seconds[stage] = time.perf_counter() - start
