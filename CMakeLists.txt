@@ -27,3 +27,7 @@ if(LNRSI_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests/cpp)
 endif()
+if(LNRSI_BUILD_COMMAND)  # For bench/interfaces.py.
+  add_executable(time_cluster EXCLUDE_FROM_ALL bench/time_cluster.cpp)
+  target_link_libraries(time_cluster PRIVATE lnrsi_io)
+endif()

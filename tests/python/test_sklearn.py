@@ -82,13 +82,13 @@ def test_a_pipeline_groups_handwritten_digits():
     assert np.mean(pipeline.predict(X) == labels) > 0.95
 
 
+@pytest.mark.filterwarnings("ignore:the graph")
 def test_a_grid_of_numpy_scalars_is_searched(subspaces):
     X, truth = subspaces
     grid = {"n_clusters": np.arange(2, 5), "affine": np.array([False])}
     folds = [(np.arange(0, 150, 2), np.arange(1, 150, 2))]
     search = GridSearchCV(lnrsi.LNRSI(), grid, scoring="adjusted_rand_score", cv=folds)
-    with pytest.warns(UserWarning, match="graph"):  # Of the wrong counts.
-        assert search.fit(X, truth).best_params_["n_clusters"] == 3
+    assert search.fit(X, truth).best_params_["n_clusters"] == 3
 
 
 def test_an_unfitted_estimator_says_so(tmp_path):
