@@ -114,8 +114,10 @@ ClusterResult cluster_by_method(const Points& points, const ClusterOptions& opti
   stored.recipe = make_recipe(learned.metric == Metric::angular ? Style::tight : Style::even,
                               learned.metric, points.rows() / result.k);
   const MatrixF coordinates = coordinates_in(stored.map.space, featured.points());
-  result.outlier_scores = score_outliers(
-      {coordinates, learned.metric, strongest_links(result.affinity)}, result.labels, result.k);
+  result.outlier_scores =
+      find_outliers({coordinates, learned.metric, strongest_links(result.affinity)}, result.labels,
+                    result.k)
+          .scores;
   conclude_with_model(result, coordinates, distinct.original, to_arrays(stored), options.outliers);
   stage.reset();
   return result;

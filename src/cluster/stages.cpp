@@ -73,16 +73,16 @@ void refine_groups(ClusterResult& result, const ConstRef<float>& embedded, const
     if (rows.original[i] != kRejected) neighbours.row(i) = rows.neighbours.row(rows.original[i]);
   }
   const Labels cut = result.labels;
-  result.labels = polish_groups({embedded, local.metric, neighbours}, cut, result.k, seed);
+  const Labels polished = polish_groups({embedded, local.metric, neighbours}, cut, result.k, seed);
+  // Whitening draws every stray point towards the same weak directions, where they look alike.
+  const std::optional<MatrixF> plain = unwhitened(stored.map.space, embedded);
+  Outliers outliers = find_outliers(
+      {plain ? ConstRef<float>(*plain) : embedded, local.metric, neighbours}, polished, result.k);
+  result.outlier_scores = std::move(outliers.scores);
+  result.labels = std::move(outliers.labels);
   label_copies_alike(result.labels, rows.original, result.k);
   const double moved = score(result.labels, cut).error * static_cast<double>(cut.size());
   result.summary.set("refined_points", std::int64_t{std::llround(moved)});
-
-  // Whitening draws every stray point towards the same weak directions, where they look alike.
-  const std::optional<MatrixF> plain = unwhitened(stored.map.space, embedded);
-  result.outlier_scores =
-      score_outliers({plain ? ConstRef<float>(*plain) : embedded, local.metric, neighbours},
-                     result.labels, result.k);
 }
 
 }  // namespace

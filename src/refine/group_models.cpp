@@ -12,6 +12,7 @@ namespace {
 
 /// The shares of a covariance that may be given to the sphere.
 constexpr std::array kShrinkages{0.003, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85, 0.97};
+constexpr double kHeavyShrinkage = 0.5;
 /// A group is fitted on at most this many evenly spaced members.
 constexpr Index kMostFitted = 2000;
 constexpr double kLeastMass = 3;
@@ -115,6 +116,10 @@ GroupModels::Fit GroupModels::evaluate(const Group& group, const Projected& proj
   const Eigen::ArrayXf surprise =
       metric_ == Metric::euclidean ? distance : (distance.log() * dimension).eval();
   return {distance, std::log(group.share) - (log_volume + rest.log() + surprise) / 2};
+}
+
+VectorF GroupModels::residuals(int group, const std::vector<Index>& rows) const {
+  return evaluate(groups_[group], project(groups_[group], rows), kHeavyShrinkage).distances;
 }
 
 GroupModels::Fit GroupModels::fit(int group, const std::vector<Index>& rows) const {

@@ -25,6 +25,10 @@ class GroupModels {
   /// How a group explains the listed points, ascending, each left out of the model if it is in it.
   [[nodiscard]] Fit fit(int group, const std::vector<Index>& rows) const;
 
+  /// Squared distances under one heavy shrinkage, which leaves only a group's strong directions.
+  /// For angles they compare between groups as distances from the subspaces do.
+  [[nodiscard]] VectorF residuals(int group, const std::vector<Index>& rows) const;
+
   /// False for a group with too few distinct points to model.
   [[nodiscard]] bool has(int group) const { return groups_[group].mass > 0; }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "linalg/quantile.hpp"
 #include "runtime/job.hpp"
@@ -42,9 +43,29 @@ VectorF robust_log_scores(const VectorF& squared_distances, const std::vector<In
   return logs / std::max(kLeastLogSpread, spread);
 }
 
+Labels nearest_subspaces(const GroupModels& models, Labels labels, const VectorF& scores, int k) {
+  std::vector<Index> strays;
+  for (Index i = 0; i < scores.size(); ++i) {
+    if (scores[i] > kOutlierScore && models.has(labels[i])) strays.push_back(i);
+  }
+  parallel_blocks(std::ssize(strays), kIsolationBlock, [&](Index first, Index count) {
+    const std::vector<Index> rows(strays.begin() + first, strays.begin() + first + count);
+    VectorF nearest = VectorF::Constant(count, std::numeric_limits<float>::infinity());
+    for (int group = 0; group < k; ++group) {
+      if (!models.has(group)) continue;
+      const VectorF residuals = models.residuals(group, rows);
+      for (Index m = 0; m < count; ++m) {
+        if (residuals[m] < nearest[m]) labels[rows[m]] = group;
+      }
+      nearest = nearest.cwiseMin(residuals);
+    }
+  });
+  return labels;
+}
+
 }  // namespace
 
-VectorF score_outliers(const Surroundings& data, const Labels& labels, int k) {
+Outliers find_outliers(const Surroundings& data, const Labels& labels, int k) {
   Mixture mixture(data, labels, k);
   const VectorF& from_model = mixture.robust_distances();
   const VectorF from_neighbours = isolation(data);
@@ -56,7 +77,8 @@ VectorF score_outliers(const Surroundings& data, const Labels& labels, int k) {
                               .cwiseMax(robust_log_scores(from_neighbours, members[g]));
     for (Index m = 0; m < worse.size(); ++m) scores[members[g][m]] = worse[m];
   });
-  return scores;
+  if (data.metric == Metric::euclidean) return {scores, labels};
+  return {scores, nearest_subspaces(mixture.models(), labels, scores, k)};
 }
 
 }  // namespace lnrsi

@@ -7,8 +7,15 @@ namespace lnrsi {
 /// A point with a higher outlier score fits no group.
 inline constexpr float kOutlierScore = 4;
 
-/// How far each point lies from its neighbours or from its group's model, whichever is more
-/// unusual for its group, in robust standard deviations of the distance's logarithm.
-[[nodiscard]] VectorF score_outliers(const Surroundings& data, const Labels& labels, int k);
+struct Outliers {
+  /// How far each point lies from its neighbours or from its group's model, whichever is more
+  /// unusual for its group, in robust standard deviations of the distance's logarithm.
+  VectorF scores;
+  /// The labels with, for angles, each outlier in the group whose subspace is nearest. A corrupted
+  /// point's neighbours are mostly chance, while a whole subspace still sees what is left of it.
+  Labels labels;
+};
+
+[[nodiscard]] Outliers find_outliers(const Surroundings& data, const Labels& labels, int k);
 
 }  // namespace lnrsi
