@@ -105,11 +105,12 @@ class Chooser {
     }
 
     add_spaces(std::move(plain));
-    if (!any_clear()) add_spaces(std::move(whitened));
+    const bool clear = any_clear();
+    if (!clear) add_spaces(std::move(whitened));
     if (!any_clear() && !options_.k && !affine && raw) add_style(trials_.back(), Style::tight);
     Trial* best = &best_space();
     if (!best->clean) best = &best_style(*best);
-    return {best->space(), best->style, k_, k_candidates_};
+    return {best->space(), best->style, k_, clear, k_candidates_};
   }
 
  private:

@@ -12,6 +12,8 @@ struct Choice {
   Space space;
   Style style = Style::even;
   int k = 0;
+  /// Whether some plain space already split the sample beyond doubt.
+  bool clear = false;
   std::vector<GroupCount> k_candidates;  ///< Empty when k was given.
 };
 

@@ -39,9 +39,10 @@ void fit_map_cleaning(PointMap& map, const Points& sample, bool has_missing, dou
 }
 
 Featured::Featured(const PointMap& map, const Points& points, bool has_missing) : view_(points) {
-  if (has_missing) {
+  if (has_missing || map.repair) {
     doubles_ = view_.copy<double>();
-    fill_missing(map.filling, doubles_);
+    if (has_missing) fill_missing(map.filling, doubles_);
+    if (map.repair) repair_rows(*map.repair, doubles_);
     view_ = doubles_;
   }
   if (map.strokes) {
@@ -63,7 +64,9 @@ MatrixF map_points(const PointMap& map, const Points& points) {
                           " features, but the model was fitted on ", map.filling.mean.cols()));
   }
   const bool has_missing = check_points(points, Missing::allowed);
-  if (!has_missing && !map.strokes && !map.cleaning) return coordinates_in(map.space, points);
+  if (!has_missing && !map.repair && !map.strokes && !map.cleaning) {
+    return coordinates_in(map.space, points);
+  }
   const auto map_block = [&](Index first, Index count) {
     const Featured block(map, points.middle_rows(first, count), has_missing);
     return coordinates_in(map.space, block.points());

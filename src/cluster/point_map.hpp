@@ -6,6 +6,7 @@
 #include "lnrsi/cluster.hpp"
 #include "lnrsi/strokes.hpp"
 #include "prepare/filling.hpp"
+#include "prepare/repair.hpp"
 #include "prepare/space.hpp"
 
 namespace lnrsi {
@@ -14,6 +15,7 @@ namespace lnrsi {
 /// so the map serves for new points and for blocks on other machines.
 struct PointMap {
   Filling filling;
+  std::optional<Repair> repair;
   std::optional<StrokeModel> strokes;
   std::optional<CleaningModel> cleaning;
   Space space;

@@ -34,11 +34,24 @@ double local_method_memory(Index n, Index dimension, int neighbours, int k) {
   return per_point * n + per_thread * thread_count();
 }
 
+/// Chooses the settings and, if the split is unclear and some points look damaged, adds their
+/// repair to the map and chooses again.
+Choice choose_with_repair(PointMap& map, const Points& sample, const ClusterOptions& options) {
+  const bool has_missing = check_points(sample, Missing::allowed);
+  const Featured featured(map, sample, has_missing);
+  Choice choice = choose_settings(featured.points(), options);
+  if (choice.clear || map.strokes || options.parameters.clean) return choice;
+  map.repair = fit_repair(featured.points(), options.seed);
+  if (!map.repair) return choice;
+  return choose_settings(Featured(map, sample, has_missing).points(), options);
+}
+
 void record_settings(const Choice& choice, const Stored& stored, Summary& summary) {
   summary.set("low_rank", std::string(name(LowRank::frobenius)));
   summary.set("loss", std::string(name(Loss::squared)));
   summary.set("solver", "active-set");
   summary.set("clean", stored.map.cleaning ? stored.map.cleaning->gamma : 0.0);
+  summary.set("repair", stored.map.repair.has_value());
   summary.set("space", choice.space.name);
   summary.set("whitening", std::int64_t{choice.space.whitening});
   summary.set("rank", std::int64_t{mapped_dimension(stored.map)});
@@ -117,8 +130,7 @@ Plan plan_clustering(const Points& sample, Index n, const ClusterOptions& option
   {
     const Stage stage("settings", plan.summary);
     stored.map = fit_features(sample, options, given.clean.value_or(0), plan.summary);
-    const Featured featured(stored.map, sample, check_points(sample, Missing::allowed));
-    const Choice choice = choose_settings(featured.points(), options);
+    const Choice choice = choose_with_repair(stored.map, sample, options);
     plan.k = choice.k;
     stored.map.space = choice.space;
     stored.recipe = make_recipe(choice.style, choice.space.metric, n / plan.k, given);

@@ -9,6 +9,7 @@ namespace lnrsi {
 namespace {
 
 constexpr Index kAnySize = -1;
+constexpr double kLeastPositive = std::numeric_limits<double>::denorm_min();
 
 Matrix single(double value) { return Matrix::Constant(1, 1, value); }
 
@@ -60,6 +61,10 @@ PointMap read_point_map(const ArrayReader& read, Metric metric) {
   map.filling.scale = read.matrix("fill_scale", 1, d);
   if (read.has("fill_components"))
     map.filling.components = read.matrix("fill_components", kAnySize, d);
+  if (read.has("repair_basis")) {
+    map.repair = {read.matrix("repair_basis", kAnySize, d),
+                  read.number("repair_limit", kLeastPositive)};
+  }
   if (read.has("stroke_projection")) {
     map.strokes = {{read.integer("image_height", 1), read.integer("image_width", 1)},
                    read.matrix("stroke_mean", 1, kAnySize),
@@ -97,6 +102,10 @@ NamedArrays to_arrays(const Stored& stored) {
                      {"locality", single(recipe.local.locality)},
                      {"tolerance", single(recipe.local.tolerance)},
                      {"max_iterations", single(recipe.local.max_iterations)}};
+  if (map.repair) {
+    arrays["repair_basis"] = map.repair->basis;
+    arrays["repair_limit"] = single(map.repair->limit);
+  }
   if (map.strokes) {
     arrays["image_height"] = single(map.strokes->shape.height);
     arrays["image_width"] = single(map.strokes->shape.width);
@@ -119,7 +128,7 @@ Stored from_arrays(const NamedArrays& arrays) {
           {static_cast<Style>(read.integer("style", 0, static_cast<int>(Style::curve))),
            {.metric = metric,
             .neighbours = read.integer("neighbours", 1),
-            .fit = read.number("fit", std::numeric_limits<double>::denorm_min()),
+            .fit = read.number("fit", kLeastPositive),
             .locality = read.number("locality", 0),
             .tolerance = read.number("tolerance", 0, 1),
             .max_iterations = read.integer("max_iterations", 1)}}};
