@@ -24,14 +24,9 @@ constexpr double kDoubtfulSeparation = -3;
 constexpr Index kPlacedTracksPerTask = 512;
 
 /// Broken tracks have weaker graphs and fits that converge more slowly, so they get more work.
-struct MotionEffort {
-  int sweeps;
-  std::vector<int> spare_pieces;
-};
-
 MotionEffort effort_for(const TrackPlan& plan, const MotionOptions& options) {
-  if (plan.window_length < std::ssize(plan.key_frames)) return {30, {6, 11, 15}};
-  return {12, {options.k ? 4 : 1}};
+  if (plan.window_length < std::ssize(plan.key_frames)) return {30, {8, 14}, 3, 6};
+  return {12, {options.k ? 4 : 1}, 1, 1};
 }
 
 /// A graph over the sample, renumbered as the input is.
@@ -108,11 +103,12 @@ Grouping group_tracks(const Tracks& tracks, const std::vector<bool>& banned,
   }
 
   const MotionEffort effort = effort_for(plan, options);
-  const RigidGroups rigid(sample, neighbours.of(plan.sample), effort.sweeps);
+  Coherence scene{sample, neighbours.of(plan.sample), {}, plan.horizon / plan.stride};
+  for (const TrackGraph& graph : graphs) scene.affinities.push_back(graph.affinity);
+  const RigidGroups rigid(std::move(scene), effort.sweeps);
   const int most = std::min<Index>(options.k.value_or(kMostEstimatedMotions), sample.tracks);
   const MotionSearch search(
-      graphs, rigid,
-      {options.k ? most : 1, most, effort.spare_pieces, options.refine, options.seed}, summary);
+      graphs, rigid, {options.k ? most : 1, most, effort, options.refine, options.seed}, summary);
   MotionCandidate chosen;
   {
     const Stage stage("refine", summary);

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
+#include "lnrsi/score.hpp"
 #include "refine/merging.hpp"
 #include "runtime/job.hpp"
 
@@ -15,6 +17,8 @@ constexpr int kTracksPerPiece = 10;
 constexpr int kPieceRounds = 1;
 constexpr int kGroupRounds = 4;
 constexpr double kTrackSpectrumTolerance = 1e-3;
+/// Groupings that differ in less than this share of tracks are one start.
+constexpr double kLikeGroupings = 0.05;
 constexpr double kNegligibleEigenvalue = 1e-3;
 
 }  // namespace
@@ -24,7 +28,7 @@ MotionSearch::MotionSearch(const std::vector<TrackGraph>& graphs, const RigidGro
     : rigid_(rigid), options_(std::move(options)), spectra_(graphs.size()) {
   const auto n = static_cast<int>(graphs.front().affinity.rows());
   int widest = options_.most + 1;
-  for (const int spare : options_.spare_pieces) {
+  for (const int spare : options_.effort.spare_pieces) {
     const int pieces = std::min(options_.most + spare, n / kTracksPerPiece);
     if (!options_.refine || options_.most == 1 || pieces <= options_.fewest) continue;
     if (!merges_.empty() && merges_.back().pieces == pieces) continue;
@@ -47,6 +51,16 @@ MotionSearch::MotionSearch(const std::vector<TrackGraph>& graphs, const RigidGro
                               rigid.polished(cut(run.graph, run.pieces), kPieceRounds),
                               std::max(options_.fewest, 2));
   });
+  std::set<Members> blocks;
+  for (const MergeRun& run : merges_) {
+    for (const Labels& level : run.levels) {
+      if (level.empty()) continue;
+      for (Members& block : members_of(level)) {
+        if (std::ssize(block) >= kTracksPerPiece) blocks.insert(std::move(block));
+      }
+    }
+  }
+  blocks_.assign(blocks.begin(), blocks.end());
 }
 
 Labels MotionSearch::cut(Index graph, int k) const {
@@ -80,9 +94,24 @@ MotionCandidate MotionSearch::best(int k) const {
     candidate.k = std::ranges::max(candidate.labels) + 1;
     candidate.cost = rigid_.cost(candidate.labels);
   });
-  return std::ranges::min(candidates, {}, [](const MotionCandidate& candidate) {
+  const auto rank = [](const MotionCandidate& candidate) {
     return std::pair(-candidate.k, candidate.cost);
-  });
+  };
+  std::ranges::stable_sort(candidates, {}, rank);
+  std::vector<MotionCandidate> starts;
+  for (MotionCandidate& candidate : candidates) {
+    const auto is_like = [&](const MotionCandidate& start) {
+      return score(start.labels, candidate.labels).error < kLikeGroupings;
+    };
+    if (std::ssize(starts) < options_.effort.starts && std::ranges::none_of(starts, is_like)) {
+      starts.push_back(std::move(candidate));
+    }
+  }
+  for (MotionCandidate& start : starts) {
+    start.labels = exchange_groups(rigid_, start.labels, blocks_, options_.effort.exchanges);
+    start.cost = rigid_.cost(start.labels);
+  }
+  return std::ranges::min(starts, {}, rank);
 }
 
 }  // namespace lnrsi

@@ -16,11 +16,18 @@ struct MotionCandidate {
   double cost = 0;
 };
 
+struct MotionEffort {
+  int sweeps = 0;  ///< Of each rigid fit.
+  /// Each graph is also cut into this many pieces more than there are groups, to be merged.
+  std::vector<int> spare_pieces;
+  int starts = 1;     ///< How many of the best groupings go through exchange_groups().
+  int exchanges = 0;  ///< The blocks that it tries in each round.
+};
+
 struct MotionSearchOptions {
   int fewest = 1;  ///< The numbers of groups that will be asked for.
   int most = 1;
-  /// The graphs are also cut into this many pieces more than `most`, which are then merged.
-  std::vector<int> spare_pieces;
+  MotionEffort effort;
   bool refine = true;
   std::uint64_t seed = 0;
 };
@@ -53,6 +60,7 @@ class MotionSearch {
   MotionSearchOptions options_;
   std::vector<Spectrum> spectra_;
   std::vector<MergeRun> merges_;
+  std::vector<Members> blocks_;  ///< Every group that the merges passed through.
 };
 
 }  // namespace lnrsi

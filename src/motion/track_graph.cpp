@@ -62,7 +62,7 @@ Matrix window_points(const TrackTable& sample, const TrackWindow& window, Index 
 }
 
 Svd<double> window_directions(Matrix points, double fit, const Parameters& parameters) {
-  if (parameters.clean.value_or(0) > 0) throw InputError("motion segmentation cannot clean yet");
+  if (parameters.clean.value_or(0) > 0) points = clean_columns(points, {.gamma = parameters.clean});
   if (parameters.affine.value_or(true)) {
     points.conservativeResize(Eigen::NoChange, points.cols() + 1);
     points.rightCols(1).setOnes();

@@ -11,8 +11,6 @@ namespace {
 
 constexpr int kTrackNeighbours = 8;
 constexpr Index kComparedFrames = 12;
-/// A difference in velocity counts as the gap that it opens over this many typical tracks.
-constexpr double kVelocityHorizon = 1.5;
 
 /// One step of a track, from one of its frames to a later one.
 struct TrackStep {
@@ -70,7 +68,7 @@ VectorF TrackNeighbours::distances_to(Index track) const {
     const Index to = frames[compared[i]];
     const float x = tracks_.x(track, to);
     const float y = tracks_.y(track, to);
-    const float horizon = from == to ? 0 : kVelocityHorizon * plan_.typical_length / (to - from);
+    const float horizon = from == to ? 0 : plan_.horizon / (to - from);
     add_step_distances(
         sample_, {from, to, x, y, x - tracks_.x(track, from), y - tracks_.y(track, from), horizon},
         sums.data(), counts.data());

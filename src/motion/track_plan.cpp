@@ -15,9 +15,13 @@ namespace {
 constexpr double kKeyFramesPerTrack = 12;
 /// Nine sightings in ten belong to a run longer than a "short" one.
 constexpr double kShortRunShare = 0.1;
-constexpr double kKeyFramesPerShortRun = 7;
-constexpr double kWindowShareOfShortRun = 0.7;
-constexpr Index kShortestWindow = 5;
+constexpr double kKeyFramesPerShortRun = 10;
+/// Tracks count as whole when at most this share of the sightings belongs to broken ones.
+constexpr double kNegligibleBrokenShare = 0.01;
+/// In typical runs: those behind the median sighting.
+constexpr double kHorizonInRuns = 1.5;
+/// Over longer windows, strong perspective bends a motion out of its subspace.
+constexpr Index kWindowLength = 5;
 constexpr double kMostKeyFrames = 400;
 constexpr Index kMostTracksPerWindow = 600;
 constexpr Index kMostSampledTracks = 1500;
@@ -119,21 +123,21 @@ TrackPlan plan_tracks(const Tracks& tracks, const std::vector<bool>& banned, std
   const auto run_at = [&](double share) -> double {
     return std::ranges::lower_bound(sightings, share * sightings.back()) - sightings.begin();
   };
-  TrackPlan plan{.typical_length = run_at(0.5)};
+  const double typical_run = run_at(0.5);
   const double short_run = run_at(kShortRunShare);
   const auto span = static_cast<double>(frames.size());
   // A window must fit in a short run, even if that takes more key frames than the limit.
-  const double wanted = std::max(plan.typical_length / kKeyFramesPerTrack, span / kMostKeyFrames);
+  const double wanted = std::max(typical_run / kKeyFramesPerTrack, span / kMostKeyFrames);
   const double stride = std::max(1.0, std::min(wanted, short_run / kKeyFramesPerShortRun));
+  TrackPlan plan{.horizon = static_cast<float>(kHorizonInRuns * typical_run),
+                 .stride = static_cast<float>(stride)};
   for (const Index i : spread_indices(std::ssize(frames) - 1, std::lround(span / stride))) {
     plan.key_frames.push_back(frames[i]);
   }
 
   const Index keys = std::ssize(plan.key_frames);
-  const Index length = std::lround(kWindowShareOfShortRun * short_run / stride);
-  const auto typical = static_cast<Index>(plan.typical_length);
-  plan.window_length =
-      short_run == span ? keys : std::min(std::max(length, kShortestWindow), typical);
+  const bool whole = run_at(kNegligibleBrokenShare) == span;
+  plan.window_length = whole ? keys : std::min(kWindowLength, static_cast<Index>(typical_run));
   for (; plan.sample.empty() && plan.window_length > 0; --plan.window_length) {
     fill_windows(tracks, banned, seed, plan);
   }

@@ -15,7 +15,9 @@ struct TrackWindow {
 
 /// The part of the tracks that is solved. Its size is bounded whatever the size of the input.
 struct TrackPlan {
-  double typical_length = 0;  ///< In frames, of the track behind the median sighting.
+  /// A difference in velocity counts as the gap that it opens in this many frames.
+  float horizon = 0;
+  float stride = 1;  ///< The mean number of frames from one key frame to the next.
   std::vector<Index> key_frames;
   Index window_length = 0;  ///< In key frames. Whole tracks have one window that holds them all.
   std::vector<TrackWindow> windows;

@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <tuple>
+#include <utility>
+
+#include "runtime/job.hpp"
 
 namespace lnrsi {
 namespace {
@@ -13,16 +17,13 @@ constexpr double kStrangerAffinity = 0.1;
 /// A loss of rigidity below this is noise.
 constexpr double kLeastMergeLoss = 1;
 /// Only the most strongly tied pairs are fitted: this many for each piece.
-constexpr double kPairsPerPiece = 2;
+constexpr double kPairsPerPiece = 1.5;
+constexpr double kLikeBlocks = 0.7;
+constexpr int kExchangeRounds = 3;
 
 /// The affinity between each two pieces, in units of a track's mean degree.
-Matrix ties_between(const Graph& affinity, const Labels& pieces, Index count) {
-  Matrix ties = Matrix::Zero(count, count);
-  for (Index i = 0; i < affinity.rows(); ++i) {
-    for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
-      ties(pieces[i], pieces[edge.index()]) += edge.value();
-    }
-  }
+Matrix ties_between(const Graph& affinity, const Labels& pieces) {
+  const Matrix ties = weights_between(affinity, pieces);
   return ties * static_cast<double>(pieces.size()) / std::max(ties.sum(), 1e-30);
 }
 
@@ -47,6 +48,32 @@ std::pair<int, int> cheapest_pair(const RigidGroups& rigid, const std::vector<Me
   return cheapest;
 }
 
+Labels with_pair_joined(Labels labels, int later, int earlier) {
+  for (int& label : labels) label = label == later ? earlier : label - (label > later ? 1 : 0);
+  return labels;
+}
+
+/// The best way to join two of the groups that do not hold track `spared`.
+Labels join_two_others(const RigidGroups& rigid, const Labels& labels, Index spared) {
+  std::vector<Labels> ways;
+  for (int a = std::ranges::max(labels); a > 0; --a) {
+    for (int b = 0; b < a; ++b) {
+      if (a != labels[spared] && b != labels[spared])
+        ways.push_back(with_pair_joined(labels, a, b));
+    }
+  }
+  return std::ranges::min(ways, {}, [&](const Labels& way) { return rigid.cost(way); });
+}
+
+/// Whether most of the block is most of a group, or of a block that is already being tried.
+bool is_like_any(const Members& block, const std::vector<Members>& others) {
+  return std::ranges::any_of(others, [&](const Members& other) {
+    Members shared;
+    std::ranges::set_intersection(block, other, std::back_inserter(shared));
+    return shared.size() > kLikeBlocks * std::max(block.size(), other.size());
+  });
+}
+
 }  // namespace
 
 std::vector<Labels> merge_pieces(const RigidGroups& rigid, const Graph& affinity, Labels pieces,
@@ -56,11 +83,39 @@ std::vector<Labels> merge_pieces(const RigidGroups& rigid, const Graph& affinity
   levels.back() = pieces;
   for (; count > fewest; --count) {
     const auto [gone, kept] =
-        cheapest_pair(rigid, members_of(pieces), ties_between(affinity, pieces, count));
-    for (int& label : pieces) label = label == gone ? kept : label - (label > gone ? 1 : 0);
-    levels[count - 2] = pieces;
+        cheapest_pair(rigid, members_of(pieces), ties_between(affinity, pieces));
+    levels[count - 2] = pieces = with_pair_joined(pieces, gone, kept);
   }
   return levels;
+}
+
+Labels exchange_groups(const RigidGroups& rigid, Labels labels, const std::vector<Members>& blocks,
+                       int tries) {
+  const int last = std::ranges::max(labels);
+  for (int round = 0; round < kExchangeRounds && last > 0 && !blocks.empty(); ++round) {
+    const std::vector<double> promise = rigid.costs_apart(labels, blocks);
+    std::vector<Index> order(blocks.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](Index block) { return promise[block]; });
+    std::vector<Members> tried = members_of(labels);
+    for (const Index block : order) {
+      if (std::ssize(tried) > last + tries) break;
+      if (is_like_any(blocks[block], tried)) continue;
+      if (std::ranges::max(set_apart(labels, blocks[block])) > last) tried.push_back(blocks[block]);
+    }
+    tried.erase(tried.begin(), tried.begin() + last + 1);
+
+    std::vector<Labels> outcomes(tried.size() + 1, labels);
+    parallel_for(std::ssize(tried), [&](Index i) {
+      outcomes[i + 1] =
+          rigid.polished(join_two_others(rigid, set_apart(labels, tried[i]), tried[i][0]), 3);
+    });
+    const auto best =
+        std::ranges::min_element(outcomes, {}, [&](const Labels& way) { return rigid.cost(way); });
+    if (best == outcomes.begin()) break;
+    labels = std::move(*best);
+  }
+  return labels;
 }
 
 }  // namespace lnrsi

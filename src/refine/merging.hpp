@@ -12,4 +12,10 @@ namespace lnrsi {
 [[nodiscard]] std::vector<Labels> merge_pieces(const RigidGroups& rigid, const Graph& affinity,
                                                Labels pieces, int fewest);
 
+/// Mends a grouping in which one motion hides in another's group while a third is split: sets one
+/// of the `blocks` apart and joins two groups, for as long as that lowers the cost. Each round
+/// tries the `tries` blocks that promise most.
+[[nodiscard]] Labels exchange_groups(const RigidGroups& rigid, Labels labels,
+                                     const std::vector<Members>& blocks, int tries);
+
 }  // namespace lnrsi

@@ -5,6 +5,8 @@
 #include <iterator>
 #include <utility>
 
+#include "lnrsi/score.hpp"
+
 namespace lnrsi {
 namespace {
 
@@ -13,9 +15,6 @@ namespace {
 constexpr float kResidualFloor = 1e-7F;
 /// The share of neighbours that is granted to a group with none.
 constexpr float kStrangerVote = 0.05F;
-/// The weight of the logarithm of the normalised cut in cost(), and the cut that counts as none.
-constexpr double kCutWeight = 0.7;
-constexpr double kNegligibleCut = 0.02;
 /// No group's usual residual counts as more than this multiple of the usual one of all tracks.
 constexpr float kLoosestGroup = 10;
 
@@ -25,21 +24,20 @@ double summed_logarithms(const VectorF& residuals) {
 
 }  // namespace
 
-std::vector<Members> members_of(const Labels& labels) {
-  std::vector<Members> groups(std::ranges::max(labels) + 1);
-  for (Index i = 0; i < std::ssize(labels); ++i) groups[labels[i]].push_back(i);
-  return groups;
+Labels set_apart(Labels labels, const Members& block) {
+  const int fresh = std::ranges::max(labels) + 1;
+  for (const Index track : block) labels[track] = fresh;
+  return renumber(std::move(labels));
 }
 
-RigidGroups::RigidGroups(TrackTable tracks, RowMatrix<int> neighbours, int sweeps)
-    : tracks_(std::move(tracks)), neighbours_(std::move(neighbours)), sweeps_(sweeps) {}
+RigidGroups::RigidGroups(Coherence scene, int sweeps) : scene_(std::move(scene)), sweeps_(sweeps) {}
 
 const RigidMotion& RigidGroups::motion_of(const Members& members) const {
   {
     const std::scoped_lock lock(mutex_);
     if (const auto known = motions_.find(members); known != motions_.end()) return known->second;
   }
-  RigidMotion motion(tracks_.of_tracks(members), sweeps_);
+  RigidMotion motion(scene_.tracks.of_tracks(members), sweeps_);
   const std::scoped_lock lock(mutex_);
   return motions_.try_emplace(members, std::move(motion)).first->second;
 }
@@ -49,7 +47,7 @@ double RigidGroups::misfit(const Members& members) const {
 }
 
 double RigidGroups::misfit_under(const Members& members, const Members& others) const {
-  return summed_logarithms(motion_of(members).residuals_of(tracks_.of_tracks(others)));
+  return summed_logarithms(motion_of(members).residuals_of(scene_.tracks.of_tracks(others)));
 }
 
 double RigidGroups::merge_loss(const Members& a, const Members& b) const {
@@ -58,24 +56,28 @@ double RigidGroups::merge_loss(const Members& a, const Members& b) const {
   return misfit(both) - misfit(a) - misfit(b);
 }
 
-double RigidGroups::normalised_cut(const Labels& labels) const {
-  const int groups = std::ranges::max(labels) + 1;
-  Matrix links = Matrix::Zero(groups, groups);
-  for (Index i = 0; i < neighbours_.rows(); ++i) {
-    for (const int other : neighbours_.row(i)) {
-      if (other < 0) continue;
-      links(labels[i], labels[other]) += 1;
-      links(labels[other], labels[i]) += 1;
-    }
+VectorF RigidGroups::own_residuals(const Labels& labels) const {
+  VectorF residuals(labels.size());
+  for (const Members& members : members_of(labels)) {
+    residuals(members) = motion_of(members).residuals();
   }
-  return (1 - links.diagonal().array() / links.rowwise().sum().array().max(1)).sum();
+  return residuals;
 }
 
 double RigidGroups::cost(const Labels& labels) const {
-  double total = 0;
-  for (const Members& members : members_of(labels)) total += misfit(members);
-  return total / static_cast<double>(labels.size()) +
-         kCutWeight * std::log(normalised_cut(labels) + kNegligibleCut);
+  return summed_logarithms(own_residuals(labels)) / labels.size() + scene_.cost(labels);
+}
+
+std::vector<double> RigidGroups::costs_apart(const Labels& labels,
+                                             const std::vector<Members>& blocks) const {
+  const VectorF own = own_residuals(labels);
+  const double whole = summed_logarithms(own);
+  std::vector<double> costs;
+  for (const Members& block : blocks) {
+    const double total = whole - summed_logarithms(own(block)) + misfit(block);
+    costs.push_back(total / labels.size() + scene_.cost(set_apart(labels, block)));
+  }
+  return costs;
 }
 
 RigidGroups::Placement RigidGroups::place(const TrackTable& tracks,
@@ -84,15 +86,13 @@ RigidGroups::Placement RigidGroups::place(const TrackTable& tracks,
   const std::vector<Members> groups = members_of(labels);
   const Index k = std::ssize(groups);
   MatrixF residuals(k, tracks.tracks);
-  VectorF own(labels.size());
   VectorF usual(k);
   for (Index g = 0; g < k; ++g) {
     const RigidMotion& motion = motion_of(groups[g]);
     residuals.row(g) = motion.residuals_of(tracks);
-    own(groups[g]) = motion.residuals();
     usual[g] = median_of(motion.residuals()) + kResidualFloor;
   }
-  const float noise = median_of(own) + kResidualFloor;
+  const float noise = median_of(own_residuals(labels)) + kResidualFloor;
   usual = usual.cwiseMin(kLoosestGroup * noise);
 
   Placement placed{Labels(tracks.tracks), VectorF(tracks.tracks)};

@@ -6,20 +6,20 @@
 #include <vector>
 
 #include "lnrsi/types.hpp"
+#include "refine/coherence.hpp"
 #include "refine/rigid_motion.hpp"
 
 namespace lnrsi {
 
-/// The tracks of each group, ascending, for labels numbered from 0 without gaps.
-using Members = std::vector<Index>;
-[[nodiscard]] std::vector<Members> members_of(const Labels& labels);
+/// The labels with `block` as a group of its own, renumbered.
+[[nodiscard]] Labels set_apart(Labels labels, const Members& block);
 
 /// Judges and improves groupings of one set of tracks, by how rigid each group is and by how
-/// often neighbouring tracks agree. Each group is fitted once. Threads may share it.
+/// coherent the whole is. Each group is fitted once. Threads may share it.
 class RigidGroups {
  public:
-  /// The tracks have spread 1. Row i of `neighbours` lists those of track i, and may end in -1.
-  RigidGroups(TrackTable tracks, RowMatrix<int> neighbours, int sweeps);
+  /// Each fit runs for `sweeps`.
+  RigidGroups(Coherence scene, int sweeps);
 
   /// The sum over the members of the logarithm of their residual, as one rigid body.
   [[nodiscard]] double misfit(const Members& members) const;
@@ -30,6 +30,11 @@ class RigidGroups {
 
   /// Lower is better, among groupings with one number of groups.
   [[nodiscard]] double cost(const Labels& labels) const;
+
+  /// For each block, about what cost() would become if it were a further group. It fits only the
+  /// blocks themselves.
+  [[nodiscard]] std::vector<double> costs_apart(const Labels& labels,
+                                                const std::vector<Members>& blocks) const;
 
   /// Moves tracks to the group that suits them best and refits, at most `rounds` times.
   [[nodiscard]] Labels polished(Labels labels, int rounds) const;
@@ -43,15 +48,14 @@ class RigidGroups {
   [[nodiscard]] Placement place(const TrackTable& tracks, const RowMatrix<int>& neighbours,
                                 const Labels& labels) const;
   [[nodiscard]] Placement place_own(const Labels& labels) const {
-    return place(tracks_, neighbours_, labels);
+    return place(scene_.tracks, scene_.neighbours, labels);
   }
 
  private:
-  [[nodiscard]] double normalised_cut(const Labels& labels) const;
+  [[nodiscard]] VectorF own_residuals(const Labels& labels) const;
   [[nodiscard]] const RigidMotion& motion_of(const Members& members) const;
 
-  TrackTable tracks_;
-  RowMatrix<int> neighbours_;
+  Coherence scene_;
   int sweeps_;
   mutable std::mutex mutex_;
   mutable std::map<Members, RigidMotion> motions_;

@@ -13,8 +13,15 @@ namespace {
 
 using TrackValues = Eigen::ArrayXf;
 
-/// The pull towards affine cameras, worth about this share of one track.
-constexpr float kCameraStiffness = 0.1F;
+/// The pull towards affine cameras, divided by the number of tracks: only small groups need it.
+constexpr float kCameraStiffness = 2;
+/// The share of sweeps that use milder weights. Cauchy weights from the start would mute the near
+/// points, whose parallax the fit has yet to learn.
+constexpr float kMildSweepShare = 0.7F;
+/// A body has receded when its image has shrunk to this share of its area.
+constexpr float kReceded = 0.9F;
+/// A frame with less than this share of the fullest one's tracks is no place to start.
+constexpr float kSparseFrame = 0.25F;
 constexpr float kSweepMomentum = 0.9F;
 /// A sweep that raises the error by more than this factor restarts the momentum.
 constexpr float kSweepSetback = 1.02F;
@@ -40,22 +47,28 @@ class Adjustment {
   Adjustment(const TrackTable& table, std::vector<Camera>& cameras)
       : table_(table),
         cameras_(cameras),
+        stiffness_(kCameraStiffness / static_cast<float>(table.tracks)),
         freedom_(track_freedom(table)),
         points_(Structure::Zero(3, table.padded())) {}
 
-  /// Chains homographies outwards from the fullest frame, placing each track as it appears.
+  /// Fits a homography to each frame. Points are held in the coordinates of one frame, which
+  /// cannot reach behind its camera, so that must be the one that sees the body from furthest.
   void fit_plane() {
-    const Index frames = table_.frames();
-    const TrackValues off_centre = (TrackValues::LinSpaced(frames, 0, 1) - 0.5F).abs();
+    const TrackValues counts = table_.seen.rowwise().sum();
     Index start = 0;
-    (table_.seen.rowwise().sum().array() - off_centre).maxCoeff(&start);
-    cameras_.assign(frames, Camera{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 0, 1}});
-    weights_ = table_.seen.row(start);
-    points_.row(0) = table_.x.row(start);
-    points_.row(1) = table_.y.row(start);
-    for (Index frame = start + 1; frame < frames; ++frame) extend(frame, frame - 1);
-    for (Index frame = start - 1; frame >= 0; --frame) extend(frame, frame + 1);
+    (counts - (TrackValues::LinSpaced(counts.size(), 0, 1) - 0.5F).abs()).maxCoeff(&start);
+    chain_from(start);
+    Index furthest = start;
+    float least_area = kReceded;
+    for (Index frame = 0; frame < table_.frames(); ++frame) {
+      const float area = cameras_[frame].topLeftCorner<2, 2>().determinant();
+      if (area >= least_area || counts[frame] < kSparseFrame * counts[start]) continue;
+      furthest = frame;
+      least_area = area;
+    }
+    if (furthest != start) chain_from(furthest);
     move_points(true);
+    weights_ = weights_.cwiseSqrt();
     move_cameras();
     move_points(true);
   }
@@ -99,8 +112,9 @@ class Adjustment {
     float run = 0;
     for (int sweep = 0; sweep < sweeps; ++sweep) {
       check_interrupt();
+      if (sweep < kMildSweepShare * sweeps) weights_ = weights_.cwiseSqrt();
       move_cameras();
-      const float momentum = sweep + 2 < sweeps ? std::min(kSweepMomentum, run / (run + 3)) : 0;
+      const float momentum = sweep + 2 < sweeps ? std::min(kSweepMomentum, run / (run + 2)) : 0;
       for (Index frame = 0; frame < table_.frames(); ++frame) {
         const Camera step = cameras_[frame] - before[frame];
         before[frame] = cameras_[frame];
@@ -115,9 +129,19 @@ class Adjustment {
   VectorF errors() { return step_points(table_, 0, cameras_, PointStep::measure, false, points_); }
 
  private:
+  /// Goes outwards from one frame, placing each track as it appears.
+  void chain_from(Index start) {
+    cameras_.assign(table_.frames(), Camera{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 0, 1}});
+    weights_ = table_.seen.row(start);
+    points_.row(0) = table_.x.row(start);
+    points_.row(1) = table_.y.row(start);
+    for (Index frame = start + 1; frame < table_.frames(); ++frame) extend(frame, frame - 1);
+    for (Index frame = start - 1; frame >= 0; --frame) extend(frame, frame + 1);
+  }
+
   void extend(Index frame, Index from) {
     cameras_[frame] = cameras_[from];
-    step_camera(table_, frame, points_, weights_, kCameraStiffness, cameras_[frame]);
+    step_camera(table_, frame, points_, weights_, stiffness_, cameras_[frame]);
     const TrackValues fresh = table_.seen.row(frame).transpose().array() * (1 - weights_.array());
     if (fresh.sum() == 0) return;
     Structure placed = Structure::Zero(3, table_.padded());
@@ -128,7 +152,7 @@ class Adjustment {
 
   void move_cameras() {
     for (Index frame = 0; frame < table_.frames(); ++frame) {
-      step_camera(table_, frame, points_, weights_, kCameraStiffness, cameras_[frame]);
+      step_camera(table_, frame, points_, weights_, stiffness_, cameras_[frame]);
     }
   }
 
@@ -168,6 +192,7 @@ class Adjustment {
 
   const TrackTable& table_;
   std::vector<Camera>& cameras_;
+  float stiffness_;
   TrackValues freedom_;
   Structure points_;
   VectorF weights_;
