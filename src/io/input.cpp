@@ -26,7 +26,8 @@ std::unique_ptr<Container> open_arrays(const Path& path, Source& source) {
   if (start.starts_with(kNpyMagic)) return lone_array(read_npy(source));
   if (starts_like_idx(start)) return lone_array(read_idx(source));
   const std::string extension = lower_case(path.extension().string());
-  const bool is_mat = start.starts_with("MATLAB ") && start.find(" MAT-file") == kMatVersionEnd;
+  const bool is_mat = start.starts_with("MATLAB ") &&
+                      (extension == ".mat" || start.find(" MAT-file") == kMatVersionEnd);
   const auto open = is_mat                        ? open_mat
                     : starts_like_hdf5(start)     ? open_hdf5
                     : start.starts_with("PK\3\4") ? open_npz

@@ -1,0 +1,152 @@
+// The command's tests compare each format with its usual reader. These run the same code under the
+// sanitizers, and cover what only the library offers.
+
+#include "lnrsi/io.hpp"
+
+#include <array>
+#include <cmath>
+#include <fstream>
+#include <future>
+#include <iterator>
+
+#include <gtest/gtest.h>
+#include <matio.h>
+
+#include "io/bytes/output_file.hpp"
+#include "io/writers.hpp"
+#include "lnrsi/cluster.hpp"
+
+namespace lnrsi {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Files : public testing::Test {
+ protected:
+  Files() { fs::create_directory(folder); }
+  ~Files() override { fs::remove_all(folder); }
+
+  Path save(const std::string& name, const std::string& bytes) const {
+    std::ofstream(folder / name, std::ios::binary) << bytes;
+    return folder / name;
+  }
+
+  static std::string bytes_of(const Path& path) {
+    std::ifstream file(path, std::ios::binary);
+    return {std::istreambuf_iterator<char>(file), {}};
+  }
+
+  Path save_mat(const std::string& name, mat_ft version, matio_compression compression) const {
+    Eigen::MatrixXd by_column = values;
+    std::array<std::size_t, 2> sizes = {3, 2};
+    mat_t* const file = Mat_CreateVer((folder / name).c_str(), nullptr, version);
+    matvar_t* const variable =
+        Mat_VarCreate("X", MAT_C_DOUBLE, MAT_T_DOUBLE, 2, sizes.data(), by_column.data(), 0);
+    Mat_VarWrite(file, variable, compression);
+    Mat_VarFree(variable);
+    Mat_Close(file);
+    return folder / name;
+  }
+
+  /// The values in each binary format. The last is MAT v7.3.
+  [[nodiscard]] std::vector<Path> binary_files() const {
+    io::OutputFile archive(folder / "a.npz");
+    io::write_bases(archive, {values});
+    archive.commit();
+    return {save("a.npy", io::npy_bytes(values.data(), {3, 2})),
+            folder / "a.npz",
+            save_mat("v4.mat", MAT_FT_MAT4, MAT_COMPRESSION_NONE),
+            save_mat("v5.mat", MAT_FT_MAT5, MAT_COMPRESSION_NONE),
+            save_mat("v7.mat", MAT_FT_MAT5, MAT_COMPRESSION_ZLIB),
+            save_mat("v73.mat", MAT_FT_MAT73, MAT_COMPRESSION_NONE)};
+  }
+
+  const Path folder = io::temporary_beside(fs::temp_directory_path() / "test");
+  const Matrix values{{1.5, -2}, {0.1, 4e30}, {5, 6}};
+};
+
+TEST_F(Files, ManyThreadsMayReadAtOnce) {
+  std::vector<Path> files = binary_files();
+  // Without its MATLAB header, a v7.3 file is plain HDF5 with the axes reversed.
+  const Path hdf5 = save("a.h5", bytes_of(files.back()).replace(0, 6, "      "));
+  files.push_back(
+      save("a.csv", "\xef\xbb\xbfid;a;b\r\n\"x\"\"\r\ny\";1,5;-2\r\nz;0,1;4e30\r\nw;5;6"));
+  const auto read_all = [&] {
+    for (int round = 0; round < 5; ++round) {
+      for (const Path& file : files) EXPECT_EQ(read_points({file}).points().copy<double>(), values);
+      EXPECT_EQ(read_points({hdf5}, {.transpose = true}).points().copy<double>(), values);
+    }
+  };
+  std::vector<std::future<void>> readers(4);
+  for (auto& reader : readers) reader = std::async(std::launch::async, read_all);
+  for (auto& reader : readers) reader.get();
+}
+
+TEST_F(Files, ACutAtAnyLengthIsRefused) {
+  for (const Path& file : binary_files()) {
+    const std::string whole = bytes_of(file);
+    const std::size_t step = whole.size() / 300 + 1;
+    for (std::size_t length = 0; length < whole.size(); length += step) {
+      const Path cut = save("cut" + file.extension().string(), whole.substr(0, length));
+      EXPECT_THROW(std::ignore = read_points({cut}), InputError) << file << " at " << length;
+    }
+  }
+}
+
+TEST_F(Files, ATableGivesNamesFeaturesAndTruth) {
+  const Path table =
+      save("a.csv", "Title\n\nname,x,,y,label\np,1,,NA,cat\nq,3,,4,dog\nr,5,,6,cat\n");
+  const Dataset data = read_points({table, table}, {.truth = {"label"}});
+  EXPECT_EQ(data.names, (std::vector<std::string>{"p", "q", "r", "p", "q", "r"}));
+  EXPECT_EQ(data.feature_names, (std::vector<std::string>{"x", "y"}));
+  EXPECT_EQ(data.truth->labels, (Labels{0, 1, 0, 0, 1, 0}));
+  EXPECT_EQ(data.truth->names, (std::vector<std::string>{"cat", "dog"}));
+  EXPECT_TRUE(std::isnan(data.points()(3, 1)));
+  EXPECT_EQ(data.points()(5, 1), 6);
+  EXPECT_EQ(read_labels(table.string()).labels, (Labels{0, 1, 0}));
+}
+
+TEST_F(Files, ALongTableGivesTracksWithGaps) {
+  const Path table = save("a.csv", "frame,track,x,y,label\n2,b,1,2,7\n1,a,3,4,8\n2,a,5,6,8\n");
+  const Dataset tracks = read_tracks(table, {.truth = {"label"}});
+  const Matrix found = tracks.points().copy<double>();
+  EXPECT_EQ(Matrix(found.array().isNaN().select(0, found)), (Matrix{{0, 0, 1, 2}, {3, 4, 5, 6}}));
+  EXPECT_EQ(found.array().isNaN().count(), 2);
+  EXPECT_EQ(tracks.truth->labels, (Labels{0, 1}));
+}
+
+TEST_F(Files, ASymmetricGraphIsMirroredAndItsRepeatsAreAdded) {
+  const Path file = save("a.mtx",
+                         "%%MatrixMarket matrix coordinate real symmetric\n% a comment\n"
+                         "3 3 3\n2 1 0.5\n2 1 0.25\n3 3 2\n");
+  EXPECT_EQ(MatrixF(read_graph(file).graph), (MatrixF{{0, 0.75, 0}, {0.75, 0, 0}, {0, 0, 2}}));
+}
+
+TEST_F(Files, AModelComesBackExactly) {
+  const Matrix lines{{1, 0}, {-3, 0}, {2, 0}, {0, 1}, {0, -3}, {0, 2}};
+  const Model model = cluster(lines, {.k = 2}).model;
+  save_model(model, folder / "model.npz");
+  const Model loaded = load_model(folder / "model.npz");
+  EXPECT_EQ(loaded.exemplars, model.exemplars);
+  EXPECT_EQ(loaded.labels, model.labels);
+  EXPECT_EQ(loaded.parameters, model.parameters);
+}
+
+TEST_F(Files, AnOutputThatIsNotCommittedLeavesTheEarlierFile) {
+  const Path path = save("labels.txt", "earlier");
+  {
+    io::OutputFile file(path);
+    file.write("later");
+    file.close();
+  }
+  EXPECT_EQ(bytes_of(path), "earlier");
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 1);
+}
+
+TEST(SummaryJson, IsValidWhateverAFileIsCalled) {
+  const std::string json = summary_json(RunRecord{"cluster", {"gr\xf6\"n.csv"}});
+  EXPECT_NE(json.find("gr\xef\xbf\xbd\\\"n.csv"), std::string::npos) << json;
+}
+
+}  // namespace
+}  // namespace lnrsi
