@@ -49,6 +49,7 @@ struct ReadOptions {
 struct NamedLabels {
   Labels labels;
   std::vector<std::string> names;
+  std::vector<std::string> points;  ///< The name of each point, where a table of labels has them.
 };
 
 /// Points, with whatever their file says about them.

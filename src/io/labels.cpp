@@ -137,26 +137,44 @@ NamedLabels labels_of_text(std::string_view content, const std::string& name,
   if (!name.empty() && !chosen && !layout.has_header)
     layout = infer_layout(content, {.header = true});
   if (!name.empty()) chosen = layout.named(name);
+  const std::size_t names = layout.with_role(Role::id).value_or(0);
   for (std::size_t i = 0; i < layout.columns.size(); ++i) {
     Column& column = layout.columns[i];
-    const bool wanted = chosen ? i == *chosen : column.kind != Column::Kind::unknown;
+    const bool wanted = chosen ? i == *chosen || i == names : column.kind != Column::Kind::unknown;
     column.kind = wanted ? Column::Kind::words : Column::Kind::skipped;
   }
-  const Table table = parse_table(layout);
+  Table table = parse_table(layout);
   if (!chosen && !layout.has_header && table.lines.size() == 1) {  // All on one line.
     Array row{.kind = Array::Kind::words};
     for (const auto& cell : table.words) row.words.push_back(normal_label(cell[0], layout.style));
     return labels_of_array(std::move(row));
   }
-  NamedLabels found =
-      labels_of_column(layout, table, chosen ? *chosen : choose_label_column(layout, table));
+  const std::size_t column = chosen ? *chosen : choose_label_column(layout, table);
+  NamedLabels found = labels_of_column(layout, table, column);
+  if (names != column && table.slots[names] >= 0)
+    found.points = std::move(table.words[table.slots[names]]);
   if (!layout.has_header && expected && std::ssize(found.labels) == *expected + 1 &&
       std::ranges::count(found.labels, 0) == 1 && !parse_number(found.names[0])) {
     found.labels.erase(found.labels.begin());
     found.names.erase(found.names.begin());
+    if (!found.points.empty()) found.points.erase(found.points.begin());
     for (int& label : found.labels) --label;
   }
   return found;
+}
+
+void match_by_name(NamedLabels& truth, const std::vector<std::string>& points) {
+  if (truth.points.size() != points.size() || truth.points == points) return;
+  std::unordered_map<std::string_view, int> unmatched;
+  for (std::size_t i = 0; i < points.size(); ++i) unmatched[truth.points[i]] = truth.labels[i];
+  Labels ordered;
+  for (const std::string& point : points) {
+    const auto entry = unmatched.extract(point);
+    if (!entry) return;
+    ordered.push_back(entry.mapped());
+  }
+  truth.labels = std::move(ordered);
+  truth.points = points;
 }
 
 NamedLabels join_labels(const std::vector<NamedLabels>& lists) {
@@ -172,9 +190,10 @@ NamedLabels join_labels(const std::vector<NamedLabels>& lists) {
 Path label_file(const std::string& source) { return split_label_source(source).first; }
 
 NamedLabels complete_truth(std::optional<NamedLabels> found, const std::string& source, Index n,
-                           Index d) {
+                           Index d, const std::vector<std::string>& points) {
   NamedLabels truth = found ? std::move(*found) : read_labels(source, n);
   const Index count = std::ssize(truth.labels);
+  match_by_name(truth, points);
   if (count == n) return truth;
   throw InputError(text("the data is ", n, " points x ", d, " features, but ", cited(source),
                         " has ", count, " labels",

@@ -22,12 +22,16 @@ namespace lnrsi::io {
 /// The FILE of FILE or FILE:NAME.
 [[nodiscard]] Path label_file(const std::string& source);
 
+/// Puts labels in the order of `points`, if they name those same points once each.
+void match_by_name(NamedLabels& truth, const std::vector<std::string>& points);
+
 /// One list after another, with equal names given equal numbers.
 [[nodiscard]] NamedLabels join_labels(const std::vector<NamedLabels>& lists);
 
 /// Completes the truth of n points x d features: reads it from the file `source` unless it was
-/// `found` within the input, and checks its length.
+/// `found` within the input, checks its length, and matches it to any names of `points`.
 [[nodiscard]] NamedLabels complete_truth(std::optional<NamedLabels> found,
-                                         const std::string& source, Index n, Index d);
+                                         const std::string& source, Index n, Index d,
+                                         const std::vector<std::string>& points);
 
 }  // namespace lnrsi::io

@@ -71,7 +71,8 @@ GraphDataset read_graph(const Path& input, const ReadOptions& options) {
   });
   if (!selection.truth.empty()) {
     const Index n = dataset.graph.rows();
-    dataset.truth = io::complete_truth(std::move(dataset.truth), selection.truth, n, n);
+    dataset.truth =
+        io::complete_truth(std::move(dataset.truth), selection.truth, n, n, dataset.names);
   }
   return dataset;
 }

@@ -119,7 +119,7 @@ Dataset read_points(const std::vector<Path>& inputs, const ReadOptions& options)
     });
     if (part.truth || options.truth.size() > 1) {
       truths.push_back(io::complete_truth(std::move(part.truth), selection.truth,
-                                          part.points().rows(), part.points().cols()));
+                                          part.points().rows(), part.points().cols(), part.names));
     }
     for (std::string& note : part.notes) {
       if (inputs.size() > 1) note.insert(0, io::describe_path(path) + ": ");
@@ -133,9 +133,9 @@ Dataset read_points(const std::vector<Path>& inputs, const ReadOptions& options)
   }
   if (options.image_shape) io::set_image_shape(stack, *options.image_shape);
   if (!options.truth.empty()) {
-    stack.truth =
-        io::complete_truth(truths.empty() ? std::nullopt : std::optional(io::join_labels(truths)),
-                           options.truth[0], stack.points().rows(), stack.points().cols());
+    stack.truth = io::complete_truth(
+        truths.empty() ? std::nullopt : std::optional(io::join_labels(truths)), options.truth[0],
+        stack.points().rows(), stack.points().cols(), stack.names);
   }
   return stack;
 }

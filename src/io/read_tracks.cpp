@@ -94,7 +94,8 @@ Dataset read_tracks(const Path& input, const ReadOptions& options) {
     }
     tracks.feature_names.clear();
     if (!selection.truth.empty()) {
-      tracks.truth = io::complete_truth(std::move(tracks.truth), selection.truth, n, d);
+      tracks.truth =
+          io::complete_truth(std::move(tracks.truth), selection.truth, n, d, tracks.names);
     }
     return tracks;
   });

@@ -47,6 +47,15 @@ def test_the_truth_is_never_a_feature_and_stacks_by_name(lnrsi, planes):
     assert "'kind' is neither" in lnrsi.refusal("cluster", "a.csv", "--truth", "kind")
 
 
+def test_a_truth_that_names_the_points_may_be_in_any_order(lnrsi, planes):
+    rows = [f"p{i}," + ",".join(map(str, row)) for i, row in enumerate(planes[0])]
+    Path("a.csv").write_text("\n".join(rows))
+    Path("truth.csv").write_text("\n".join(sorted(f"p{i},{i // 20}" for i in range(60))))
+    summary = lnrsi.summary("cluster", "a.csv", "--truth", "truth.csv", "--table", "table.csv")
+    assert summary["scores"]["error"] == 0
+    assert lnrsi.summary("score", "table.csv", "truth.csv")["scores"]["error"] == 0
+
+
 def test_transposed_data_is_pointed_out_and_never_guessed(lnrsi, planes):
     scipy.io.savemat("a.mat", {"X": planes[0].T, "y": planes[1]})
     message = lnrsi.refusal("cluster", "a.mat", "-k", 3, "--truth", "y")

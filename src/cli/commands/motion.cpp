@@ -62,8 +62,8 @@ class MotionCommand : public Command {
     Dataset tracks{
         media::track_corners(io::open_footage(path, run.summary.notes).frames, tracking_)};
     if (!reading.truth.empty()) {
-      tracks.truth =
-          io::complete_truth({}, reading.truth[0], tracks.points().rows(), tracks.points().cols());
+      tracks.truth = io::complete_truth({}, reading.truth[0], tracks.points().rows(),
+                                        tracks.points().cols(), {});
     }
     return tracks;
   }

@@ -11,7 +11,7 @@ class RpcaCommand : public Command {
   RpcaCommand() : Command("rpca", "Split a matrix into a low-rank part and sparse errors") {
     require("INPUT", "A file or an image folder; - is standard input", input_);
     add("-o,--output", "DIR", "Where low_rank.npy and sparse.npy go", folder_).is_required = true;
-    add({"--norm,--loss", "NAME", "l1 (default) for corrupted entries, l21 for corrupted points",
+    add({"--loss,--norm", "NAME", "l1 (default) for corrupted entries, l21 for corrupted points",
          [this](auto& word) { options_.norm = parse_error_norm(word); }});
     add("--weight", "X", "Weight of the sparse part; lower moves more into it", options_.weight);
     add("--rank", "N", "An upper limit on the rank", options_.rank);

@@ -1,5 +1,6 @@
 #include "cli/shared.hpp"
 #include "cli/terminal.hpp"
+#include "io/labels.hpp"
 #include "runtime/text.hpp"
 
 namespace lnrsi::cli {
@@ -20,12 +21,14 @@ class ScoreCommand : public Command {
       outputs.add("-", [&](auto& file) { file.write(describe_score(*run.score) + "\n"); });
     outputs.add_summary(json, run);
 
-    const Labels labels = read_labels(labels_).labels;
-    const NamedLabels truth = read_labels(truth_, std::ssize(labels));
+    const NamedLabels found = read_labels(labels_);
+    const Labels& labels = found.labels;
+    NamedLabels truth = read_labels(truth_, std::ssize(labels));
     if (labels.size() != truth.labels.size()) {
       throw InputError(text(labels_, " has ", labels.size(), " labels, but ", truth_, " has ",
                             truth.labels.size()));
     }
+    io::match_by_name(truth, found.points);
     run.sizes = {{"points", std::ssize(labels)}};
     record_score(run, labels, truth);
     outputs.commit();
