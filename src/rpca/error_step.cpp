@@ -17,6 +17,15 @@ constexpr double kFirstErrorSize = 4;
 /// t falls only while the dual residual is at most this many times the primal one, or has met its
 /// tolerance. Letting it fall at every step freezes at a feasible point that is not optimal.
 constexpr double kResidualBalance = 10;
+/// With this few unknowns for each entry, the feasible point is the optimum, so t may hurry.
+constexpr double kSureRecovery = 0.15;
+constexpr double kHurriedBalance = 1000;
+/// t is too small if the dual residual is this many times the primal one, and has not halved in
+/// this many steps. Then it rises again, and never hurries.
+constexpr double kOvershootBalance = 100;
+constexpr int kStalledSteps = 5;
+/// Within this many tolerances the dual residual is left to settle on its own.
+constexpr double kNearlySettled = 4;
 constexpr double kThresholdFactor = 0.5;
 /// By then t is below the rounding error of the data.
 constexpr int kMostReductions = 50;
@@ -39,12 +48,14 @@ LNRSI_VECTORISED double clamped_residual(double limit, Index d, double* row, con
   return squares;
 }
 
-LNRSI_VECTORISED StepSums advance_state(double factor, Index d, const double* residual,
-                                        const double* low_rank, double* dual, double* target) {
+LNRSI_VECTORISED StepSums advance_state(double factor, double limit, Index d,
+                                        const double* residual, const double* low_rank,
+                                        double* dual, double* target) {
   double primal = 0;
   double change = 0;
   double squares = 0;
-#pragma omp simd reduction(+ : primal, change, squares)
+  double errors = 0;
+#pragma omp simd reduction(+ : primal, change, squares, errors)
   for (Index j = 0; j < d; ++j) {
     const double next = factor * residual[j];
     const double gap = next - dual[j];
@@ -54,8 +65,9 @@ LNRSI_VECTORISED StepSums advance_state(double factor, Index d, const double* re
     primal += gap * gap;
     change += moved * moved;
     squares += next * next;
+    errors += std::abs(next) >= limit ? 1.0 : 0.0;
   }
-  return {primal, change, squares};
+  return {primal, change, squares, errors};
 }
 
 }  // namespace
@@ -66,24 +78,44 @@ StepSums error_step(ErrorNorm norm, double limit, Index d, double* row, const do
   const double length =
       std::sqrt(clamped_residual(by_entry ? limit : kLargestResidual, d, row, low_rank, dual));
   const double factor = by_entry || length <= limit ? 1 : limit / length;
-  return advance_state(factor, d, row, low_rank, dual, target);
+  StepSums sums = advance_state(factor, limit, d, row, low_rank, dual, target);
+  // Whole rows are not recovered exactly, so the l2,1 model never hurries.
+  if (!by_entry) sums.errors = static_cast<double>(d);
+  return sums;
 }
 
 double first_threshold(double weight) { return kFirstErrorSize / weight; }
 
 Pace::Pace(double tolerance)
-    : tolerance_(tolerance), dual_tolerance_(kDualToleranceFactor * std::sqrt(tolerance)) {}
+    : tolerance_(tolerance),
+      dual_tolerance_(kDualToleranceFactor * std::sqrt(tolerance)),
+      patience_(kStalledSteps) {}
 
-double Pace::observe(const StepSums& sums, double size) {
+double Pace::observe(const StepSums& sums, double size, double freedom) {
   constexpr double kTiny = std::numeric_limits<double>::min();
   primal_ = std::sqrt(sums.primal) / std::max(size, kTiny);
   // A multiplier that is itself within the tolerance of zero has nothing left to settle.
   dual_ = std::sqrt(sums.change) /
           std::max({std::sqrt(sums.dual), size * tolerance_ / dual_tolerance_, kTiny});
-  const bool settled = dual_ <= std::max(dual_tolerance_, kResidualBalance * primal_);
-  if (!settled || converged() || reductions_ == kMostReductions) return 1;
-  ++reductions_;
-  return kThresholdFactor;
+  if (converged()) return 1;
+  const double balance = freedom < kSureRecovery && !overshot_ ? kHurriedBalance : kResidualBalance;
+  if (dual_ <= std::max(dual_tolerance_, balance * primal_)) {
+    stalled_steps_ = 0;
+    if (reductions_ == kMostReductions) return 1;
+    ++reductions_;
+    return kThresholdFactor;
+  }
+  if (stalled_steps_ == 0 || dual_ < dual_before_stall_ / 2) {
+    stalled_steps_ = 0;
+    dual_before_stall_ = dual_;
+  }
+  const double tolerable = std::max(kOvershootBalance * primal_, kNearlySettled * dual_tolerance_);
+  if (++stalled_steps_ <= patience_ || dual_ <= tolerable) return 1;
+  overshot_ = true;
+  stalled_steps_ = 0;
+  ++patience_;  // Changes grow rarer, so that they cannot cycle.
+  --reductions_;
+  return 1 / kThresholdFactor;
 }
 
 LNRSI_VECTORISED void rescale_state(double factor, Index count, double* dual, double* target) {

@@ -15,11 +15,13 @@ struct StepSums {
   double primal = 0;  ///< X - L - S.
   double change = 0;  ///< The change in S.
   double dual = 0;
+  double errors = 0;  ///< Not a square: the number of entries in S.
 
   StepSums& operator+=(const StepSums& other) {
     primal += other.primal;
     change += other.change;
     dual += other.dual;
+    errors += other.errors;
     return *this;
   }
 };
@@ -37,8 +39,9 @@ class Pace {
  public:
   explicit Pace(double tolerance);
 
-  /// `size` is the norm that the primal residual is relative to. Returns the factor for t.
-  double observe(const StepSums& sums, double size);
+  /// `size` is the norm that the primal residual is relative to, and `freedom` the unknowns of L
+  /// and S for each entry of X. Returns the factor for t.
+  double observe(const StepSums& sums, double size, double freedom = 1);
 
   [[nodiscard]] bool converged() const { return primal_ <= tolerance_ && dual_ <= dual_tolerance_; }
   [[nodiscard]] double primal_residual() const { return primal_; }
@@ -50,6 +53,10 @@ class Pace {
   double primal_ = 1;
   double dual_ = 1;
   int reductions_ = 0;
+  int patience_;
+  int stalled_steps_ = 0;
+  double dual_before_stall_ = 0;
+  bool overshot_ = false;
 };
 
 /// Multiplies t by `factor`, keeping S and Y.

@@ -15,6 +15,9 @@ namespace {
 constexpr Index kPursuitTileEntries = 1 << 13;
 /// Singular values within this many tolerances of zero are what is left of the residual.
 constexpr double kNegligibleTolerances = 10;
+/// Under a binding rank limit the multiplier certifies nothing and never quite settles, so steps
+/// are measured against this share of the data instead.
+constexpr double kCappedDualSize = 0.01;
 
 /// The iterates, in units of the data's typical size. L is kept as two thin factors.
 class Pursuit {
@@ -55,6 +58,7 @@ class Pursuit {
     });
   }
 
+  [[nodiscard]] Index rank() const { return low_rank_.values.size(); }
   [[nodiscard]] double low_rank_size() const { return low_rank_.values.norm(); }
 
   /// Turns the two state matrices into L and S, in the data's unit. Returns the objective.
@@ -131,8 +135,13 @@ RpcaResult pursue_components(const Points& points, double weight, const RpcaOpti
   Convergence ending;
   while (!pace.converged() && ending.iterations < options.max_iterations) {
     pursuit.step_low_rank();
-    const StepSums sums = pursuit.step_error();
-    pursuit.scale_threshold(pace.observe(sums, std::max(data_size, pursuit.low_rank_size())));
+    StepSums sums = pursuit.step_error();
+    const double size = std::max(data_size, pursuit.low_rank_size());
+    if (pursuit.rank() == options.rank) {
+      sums.dual = std::max(sums.dual, std::pow(kCappedDualSize * size, 2));
+    }
+    const double unknowns = sums.errors + pursuit.rank() * (points.rows() + points.cols());
+    pursuit.scale_threshold(pace.observe(sums, size, unknowns / points.rows() / points.cols()));
     ending.history.push_back(pace.primal_residual());
     ++ending.iterations;
   }
