@@ -117,6 +117,14 @@ def track_owners(tracks: np.ndarray, owners: np.ndarray) -> np.ndarray:
     return votes.argmax(1)
 
 
+def clean_mask(mask: np.ndarray) -> np.ndarray:
+    """What lnrsi does to masks 240 high: a 5 x 5 median, a 5 x 5 closing and hole filling."""
+    smooth = cv2.medianBlur(mask.astype(np.uint8), 5)
+    padded = np.pad(cv2.morphologyEx(smooth, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)), 1)
+    cv2.floodFill(padded, None, (0, 0), 2)
+    return (padded[1:-1, 1:-1] != 2) * np.uint8(255)
+
+
 def f_measure(masks: np.ndarray, truth: np.ndarray) -> float:
     """By changedetection.net's rule: 255 is moving, up to 50 is background, the rest is ignored."""
     found = masks > 0
