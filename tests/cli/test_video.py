@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 import scenes
 from common import error
-from rpca import corrupted_low_rank
 from sklearn.datasets import load_wine
+
+from rpca import corrupted_low_rank
 
 
 def noisy_with_gaps():
