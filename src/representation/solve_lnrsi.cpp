@@ -1,10 +1,9 @@
 #include <cmath>
 #include <utility>
 
-#include "linalg/products.hpp"
+#include "linalg/partial_svd.hpp"
 #include "lnrsi/representation.hpp"
 #include "representation/dense.hpp"
-#include "representation/row_space.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"
@@ -70,7 +69,8 @@ LnrsiResult solve_lnrsi(const Points& points, const LnrsiOptions& options) {
                  "cluster() with its defaults keeps to each point's neighbours");
 
   const Matrix data = points.copy<double>();
-  const Svd<double> svd = row_space(data, points.is_float() ? kFloatRounding : kDoubleRounding);
+  const double rounding = points.is_float() ? kFloatRounding : kDoubleRounding;
+  const Svd<double> svd = svd_above(data, rounding * spectral_norm(data));
   DenseSolution<double> solution =
       solve_dense<double>({svd.left, svd.values, signed_cost(svd, options), options.low_rank,
                            options.loss, options.fit},
