@@ -10,7 +10,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy import sparse
 from scipy.io import mmread
-from sklearn.linear_model import Lasso
+from sklearn.linear_model import lars_path
 from sklearn.manifold._locally_linear import barycenter_kneighbors_graph
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
@@ -31,12 +31,12 @@ def from_rows(columns: np.ndarray, weights: np.ndarray) -> sparse.csr_matrix:
 
 
 def lasso_rows(points: np.ndarray, rows: np.ndarray, fit: float) -> sparse.spmatrix:
-    atoms = np.asfortranarray(points.T.copy())
-    lasso = Lasso(1 / (fit * points.shape[1]), fit_intercept=False, copy_X=False)
-    codes = []
+    """By least-angle regression, which is far faster here than coordinate descent."""
+    atoms, codes = np.asfortranarray(points.T.copy()), []
     for i in rows:
         atoms[:, i] = 0
-        codes.append(lasso.fit(atoms, points[i], check_input=False).sparse_coef_)
+        options = {"alpha_min": 1 / (fit * points.shape[1]), "return_path": False}
+        codes.append(sparse.csr_matrix(lars_path(atoms, points[i], method="lasso", **options)[2]))
         atoms[:, i] = points[i]
     return sparse.vstack(codes)
 
@@ -45,7 +45,7 @@ def ssc(points: np.ndarray, settings: Settings) -> sparse.spmatrix:
     unit = normalize(points)
     shares = np.array_split(np.arange(len(unit)), CORES)
     tasks = (delayed(lasso_rows)(unit, rows, settings["fit"]) for rows in shares)
-    return sparse.vstack(Parallel(CORES, prefer="threads")(tasks))
+    return sparse.vstack(Parallel(CORES)(tasks))
 
 
 def omp(points: np.ndarray, settings: Settings) -> sparse.spmatrix:

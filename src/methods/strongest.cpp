@@ -1,6 +1,7 @@
 #include "methods/strongest.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -30,21 +31,31 @@ LNRSI_VECTORISED int count_larger(const float* row, Index n, float threshold) {
   return count;
 }
 
+/// Lists where the entries exceed the threshold in size, and returns how many do.
+LNRSI_VECTORISED Index list_larger(const float* row, Index n, float threshold, int* places) {
+  constexpr Index kRun = 32;
+  Index size = 0;
+  for (Index first = 0; first < n; first += kRun) {
+    const int length = static_cast<int>(std::min(kRun, n - first));
+    unsigned mask = 0;
+#pragma omp simd reduction(| : mask)
+    for (int j = 0; j < length; ++j) mask |= (std::abs(row[first + j]) > threshold ? 1U : 0U) << j;
+    for (; mask != 0; mask &= mask - 1) places[size++] = first + std::countr_zero(mask);
+  }
+  return size;
+}
+
 /// Picks the strongest entries of one row after another. Counting is vectorised and sorting is not,
 /// so the threshold is found by bisection: roughly on the row, then exactly on what is left.
 class StrongestPicker {
  public:
-  explicit StrongestPicker(Index n) : columns_(n + 1), values_(n + 1) {}
+  explicit StrongestPicker(Index n) : columns_(n), values_(n) {}
 
   void pick(const float* row, Index n, Index count, int* columns, float* weights) {
     high_ = largest_size(row, n);
     low_ = kRoundingWeight * high_;
     narrow(row, n, count, 2 * count);
-    Index size = 0;
-    for (int j = 0; j < n; ++j) {
-      columns_[size] = j;
-      size += std::abs(row[j]) > low_ ? 1 : 0;
-    }
+    const Index size = list_larger(row, n, low_, columns_.data());
     for (Index j = 0; j < size; ++j) values_[j] = row[columns_[j]];
     narrow(values_.data(), size, count, count);
     // Between the bounds the entries are equal but for rounding, and the first ones are taken.
@@ -52,10 +63,14 @@ class StrongestPicker {
     Index kept = 0;
     for (Index j = 0; j < size && kept < count; ++j) {
       const float strength = std::abs(values_[j]);
-      if (strength <= low_ || (strength <= high_ && ties-- <= 0)) continue;
+      const Index sure = strength > high_ ? 1 : 0;
+      const Index tied = (strength > low_ ? 1 : 0) - sure;
       columns[kept] = columns_[j];
-      weights[kept++] = values_[j];
+      weights[kept] = values_[j];
+      kept += sure + (ties > 0 ? tied : 0);
+      ties -= tied;
     }
+    std::fill(weights + kept, weights + count, 0.0F);
   }
 
  private:
@@ -101,7 +116,7 @@ Index kept_weights(const MethodInput& input, std::string_view method, Summary& s
 
 Graph strongest_weights(Index n, Index count, const RowSource& source) {
   RowMatrix<int> columns(n, count);
-  MatrixF weights = MatrixF::Zero(n, count);
+  MatrixF weights(n, count);
   parallel_blocks(n, kStrongestRows, [&](Index first, Index rows) {
     MatrixF block(rows, n);
     source(first, block);
