@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "affinity/affinity.hpp"
 #include "methods/frame.hpp"
 #include "methods/strongest.hpp"
 #include "representation/dense.hpp"
@@ -42,18 +43,35 @@ struct DenseSettings {
   DenseSchedule schedule;
 };
 
+/// Z is nearly a Gram matrix, so over its diagonal it holds cosines, whatever each point's
+/// leverage. Squaring them sharpens the graph.
+Graph squared_cosines(const Graph& coefficients, const VectorF& diagonal) {
+  Graph affinity = symmetrised(coefficients);
+  for (Index i = 0; i < affinity.rows(); ++i) {
+    for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
+      const float cosine =
+          edge.value() / std::max(edge.value(), std::sqrt(diagonal[i] * diagonal[edge.index()]));
+      edge.valueRef() = cosine * cosine;
+    }
+  }
+  return affinity;
+}
+
 template <typename Scalar>
-Graph dense_representation(const Frame& frame, const DenseSettings& settings, Index kept,
-                           Summary& summary) {
+LearnedGraph dense_graphs(const Frame& frame, const DenseSettings& settings, Index kept,
+                          Summary& summary) {
   DenseProblem<Scalar> problem{frame.basis.cast<Scalar>(), frame.singular, {},
                                settings.low_rank,          settings.loss,  settings.fit};
   problem.cost = locality_cost(problem.basis, frame.singular, settings.squared_fit,
                                settings.locality, Signs::flipped);
   DenseSolution<Scalar> solution = solve_dense(problem, settings.schedule);
   summary.record(std::move(solution.convergence));
-  return strongest_weights(frame.basis.rows(), kept, [&](Index first, MatrixF& block) {
+  LearnedGraph graphs{strongest_weights(frame.basis.rows(), kept, [&](Index first, MatrixF& block) {
     block = solution.coefficients.middleRows(first, block.rows()).template cast<float>();
-  });
+  })};
+  graphs.affinity = squared_cosines(graphs.representation,
+                                    solution.coefficients.diagonal().template cast<float>());
+  return graphs;
 }
 
 }  // namespace
@@ -91,8 +109,8 @@ LearnedGraph learn_dense_lnrsi(const MethodInput& input, Summary& summary) {
   if (loss != Loss::exact) summary.set("fit", settings.fit);
   summary.set("locality", settings.locality);
   summary.set("tolerance", schedule.tolerance);
-  return with_plain_affinity(single ? dense_representation<float>(frame, settings, kept, summary)
-                                    : dense_representation<double>(frame, settings, kept, summary));
+  return single ? dense_graphs<float>(frame, settings, kept, summary)
+                : dense_graphs<double>(frame, settings, kept, summary);
 }
 
 }  // namespace lnrsi

@@ -100,11 +100,11 @@ def test_sim(lnrsi, points):
 
 def test_rsi(lnrsi, points):
     clean = cp.Variable(points.shape)
-    objective = cp.normNuc(clean) + loss_of(points - clean, "l21", 0.5)
+    objective = cp.normNuc(clean) + loss_of(points - clean, "l21", 0.6)
     cp.Problem(cp.Minimize(objective)).solve(solver="CLARABEL")
     assert np.linalg.norm(points - clean.value) > 0.1
     basis = np.linalg.svd(clean.value)[0][:, :3]
-    z, _ = represent(lnrsi, "--method rsi --clean 0.5 --rank 3")
+    z, _ = represent(lnrsi, "--method rsi --clean 0.6 --rank 3")
     np.testing.assert_allclose(z, basis @ basis.T, atol=2e-3)
 
 
