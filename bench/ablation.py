@@ -1,7 +1,6 @@
 """LNRSI's dense Frobenius form in NumPy, so that each term can be taken out of it."""
 
 import numpy as np
-
 from experiment import cluster
 
 STEPS, PENALTY, RELAXATION = 150, 5.0, 1.6

@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy import sparse
-from scipy.io import mmread, mmwrite
-
 from common import COMMAND, run
 from datasets import Labelled
+from scipy import sparse
+from scipy.io import mmread, mmwrite
 
 T = TypeVar("T")
 R = TypeVar("R")

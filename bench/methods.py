@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
+from common import COMMAND, error, print_table, run, run_lnrsi, timed
 from joblib import Parallel, delayed
 from scipy import sparse
 from scipy.io import mmread
@@ -14,8 +15,6 @@ from sklearn.linear_model import lars_path
 from sklearn.manifold._locally_linear import barycenter_kneighbors_graph
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
-
-from common import COMMAND, error, print_table, run, run_lnrsi, timed
 
 POINTS, GROUPS = 5000, 5
 CORES = len(os.sched_getaffinity(0))

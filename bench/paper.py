@@ -7,14 +7,13 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-import numpy as np
-from matplotlib.figure import Figure
-
 import datasets
+import numpy as np
 from ablation import VARIANTS, ablated_labels
 from common import RESULTS, error, print_table
 from datasets import Labelled
 from experiment import cluster, count, in_parallel, synth
+from matplotlib.figure import Figure
 from protocols import PROTOCOLS
 
 FULL = "--full" in sys.argv

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from experiment import cluster
 from scipy.linalg import eigh
 from sklearn.cluster import KMeans
-
-from experiment import cluster
 
 
 def homogeneous(tracks: np.ndarray) -> np.ndarray:

@@ -16,8 +16,11 @@ namespace {
 
 /// Directions below this share of the data's norm are rounding: text files hold about six digits.
 constexpr double kFrameFloor = 1e-5;
-/// A singular value this many times the next one ends the signal.
-constexpr double kClearGap = 2;
+/// A singular value this many times the next one is still signal.
+constexpr double kSignalGap = 2;
+/// The noise that follows holds at least this many values, and this share of them.
+constexpr Index kLeastTail = 3;
+constexpr Index kTailOneIn = 10;
 /// The median singular value measures the noise only in a spectrum at least this long.
 constexpr Index kLongSpectrum = 50;
 /// Noiseless data is treated as if its noise were this share of its weakest direction.
@@ -58,14 +61,9 @@ Index estimate_signal_rank(const Vector& singular, Index n, Index d, Index k) {
   const Index full = std::min(n, d);
   if (2 * rank <= full) return rank;
   // The last values of a square matrix fall steeply whatever it holds, so they are left out.
-  Index widest = 0;
-  double gap = kClearGap;
-  for (Index i = k; i + 2 < rank; ++i) {
-    if (singular[i - 1] <= gap * singular[i]) continue;
-    gap = singular[i - 1] / singular[i];
-    widest = i;
+  for (Index i = rank - kLeastTail - rank / kTailOneIn; i >= k; --i) {
+    if (singular[i - 1] > kSignalGap * singular[i]) return i;
   }
-  if (widest > 0) return widest;
   // Nearly as many directions as points would leave each point to represent itself.
   const Index most = std::min(rank, std::max(k, n / 2));
   if (rank < kLongSpectrum) return most;

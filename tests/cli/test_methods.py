@@ -3,11 +3,10 @@
 import cvxpy as cp
 import numpy as np
 import pytest
+from common import error
 from scipy.io import mmread
 from sklearn.linear_model import orthogonal_mp
 from sklearn.neighbors import NearestNeighbors, kneighbors_graph
-
-from common import error
 
 METHODS = ["lnrsi", "rsi", "sim", "lrr", "ssc", "omp", "lsr", "knn", "lle", "eigenmaps"]
 N = 18
@@ -101,11 +100,13 @@ def test_sim(lnrsi, points):
 def test_rsi(lnrsi, points):
     clean = cp.Variable(points.shape)
     objective = cp.normNuc(clean) + loss_of(points - clean, "l21", 0.6)
-    cp.Problem(cp.Minimize(objective)).solve(solver="CLARABEL")
+    optimum = cp.Problem(cp.Minimize(objective)).solve(solver="CLARABEL")
+    z, _ = represent(lnrsi, "--method rsi --clean 0.6 --rank 3 --cleaned clean.npy")
+    clean.value = np.load("clean.npy")
+    assert objective.value == pytest.approx(optimum, rel=1e-4)
     assert np.linalg.norm(points - clean.value) > 0.1
     basis = np.linalg.svd(clean.value)[0][:, :3]
-    z, _ = represent(lnrsi, "--method rsi --clean 0.6 --rank 3")
-    np.testing.assert_allclose(z, basis @ basis.T, atol=2e-3)
+    np.testing.assert_allclose(z, basis @ basis.T, atol=1e-4)
 
 
 def test_omp(lnrsi, points):
