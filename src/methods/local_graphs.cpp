@@ -14,7 +14,7 @@
 #include "runtime/job.hpp"
 #include "runtime/random.hpp"
 #include "runtime/text.hpp"
-#include "spectral/components.hpp"
+#include "spectral/spectral.hpp"
 
 namespace lnrsi {
 namespace {
@@ -22,6 +22,12 @@ namespace {
 constexpr Index kLocalNeighbours = 10;
 /// The points on which the two metrics are compared.
 constexpr Index kMetricSample = 256;
+/// Angles discard each point's length and sign, so they need a clear gap, and this many times
+/// wider.
+constexpr double kLeastAngularGap = 0.05;
+constexpr double kAngularAdvantage = 2;
+constexpr int kMostGapsTried = 20;
+constexpr double kGapTolerance = 1e-2;
 /// LLE's ridge, as a share of the trace of the neighbours' Gram matrix.
 constexpr double kLleRidge = 1e-3;
 constexpr Index kLleRows = 256;
@@ -43,9 +49,11 @@ Neighbourhoods find_neighbourhoods(const Points& points, Metric metric, Index co
   return found;
 }
 
-/// No more than a group of average size has to offer.
+/// Fewer in small groups, and never more than a group of average size has to offer.
 Index default_neighbours(Index n, const MethodInput& input) {
-  return std::clamp<Index>(n / std::max(2, input.k.value_or(2)) - 1, 1, kLocalNeighbours);
+  const Index group = n / std::max(2, input.k.value_or(2));
+  const Index wanted = std::clamp(group / 4, kLocalNeighbours / 2, kLocalNeighbours);
+  return std::clamp<Index>(group - 1, 1, wanted);
 }
 
 /// Zero rows have no direction, so they get no edges.
@@ -70,7 +78,20 @@ LearnedGraph local_result(const Neighbourhoods& found, Graph&& weights) {
   return graphs;
 }
 
-/// Euclidean, unless on a sample only the angles separate the groups, as for lines that cross.
+/// The gap after the k-th eigenvalue of the Laplacian, or the widest early one if k is not given.
+double group_gap(const Graph& affinity, const MethodInput& input) {
+  const int last = input.k.value_or(std::min<int>(kMostGapsTried, affinity.rows() / 2));
+  const Vector values =
+      laplacian_spectrum(affinity, last + 1, {.tolerance = kGapTolerance, .seed = input.seed})
+          .values;
+  double gap = 0;
+  for (Index i = input.k.value_or(2); i < values.size(); ++i) {
+    gap = std::max(gap, values[i] - values[i - 1]);
+  }
+  return gap;
+}
+
+/// Euclidean, unless on a sample angles separate the groups far better, as for lines that cross.
 Metric choose_metric(const MethodInput& input) {
   if (input.parameters.unit_length) {
     return *input.parameters.unit_length ? Metric::angular : Metric::euclidean;
@@ -78,14 +99,15 @@ Metric choose_metric(const MethodInput& input) {
   if (input.parameters.affine.value_or(false)) return Metric::euclidean;
   const Matrix sample =
       input.points.copy<double>(Random(input.seed).sample(input.points.rows(), kMetricSample));
-  const auto pieces = [&](Metric metric) {
+  const auto gap = [&](Metric metric) {
     const Index count = default_neighbours(sample.rows(), input);
     const Graph graph = unweighted_graph(find_neighbourhoods(sample, metric, count, input.seed));
-    return connected_components(symmetrised(graph)).count;
+    return group_gap(symmetrised(graph), input);
   };
-  const int by_angle = pieces(Metric::angular);
-  const bool separates = input.k ? by_angle == *input.k : by_angle > 1;
-  return separates && pieces(Metric::euclidean) < by_angle ? Metric::angular : Metric::euclidean;
+  const double by_angle = gap(Metric::angular);
+  return by_angle > kLeastAngularGap && by_angle > kAngularAdvantage * gap(Metric::euclidean)
+             ? Metric::angular
+             : Metric::euclidean;
 }
 
 Neighbourhoods neighbourhoods_for(const char* method, const MethodInput& input, Summary& summary) {

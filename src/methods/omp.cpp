@@ -15,7 +15,8 @@
 namespace lnrsi {
 namespace {
 
-constexpr int kPursuitAtoms = 10;
+constexpr Index kPursuitAtoms = 10;
+constexpr Index kLeastPursuitAtoms = 3;
 /// A point is explained once its residual is this share of its length.
 constexpr double kPursuitTolerance = 1e-3;
 constexpr Index kPursuedTogether = 96;
@@ -70,6 +71,14 @@ class Pursuit {
   std::vector<int> chosen_;
 };
 
+/// As many as a subspace has dimensions, where the noise shows that. Any more would fit the noise,
+/// and come from any group.
+Index default_atoms(const Frame& frame, const MethodInput& input) {
+  if (frame.signal_rank == frame.singular.size()) return kPursuitAtoms;
+  const Index k = input.k.value_or(2);
+  return std::clamp((frame.signal_rank + k - 1) / k, kLeastPursuitAtoms, kPursuitAtoms);
+}
+
 /// The entry of largest size, or -1 if all are rounding errors.
 int best_atom(const float* correlations, Index n) {
   const float best = largest_size(correlations, n);
@@ -114,11 +123,12 @@ std::vector<Pursuit> pursue_block(const Matrix& points, const MatrixF& atoms, In
 LearnedGraph learn_omp(const MethodInput& input, Summary& summary) {
   const Parameters& given = input.parameters;
   check_usable(given, {"neighbours", "tolerance", "rank", "affine", "unit-length"}, "omp");
-  const Matrix points = make_frame(subspace_points(input, summary), input, summary).points();
+  const Frame frame = make_frame(subspace_points(input, summary), input, summary);
+  const Matrix points = frame.points();
   const Stage stage("represent", summary);
   const Index n = points.rows();
-  const Index steps =
-      std::min<Index>({given.neighbours.value_or(kPursuitAtoms), n - 1, points.cols()});
+  const Index steps = std::min<Index>(
+      {given.neighbours.value_or(default_atoms(frame, input)), n - 1, points.cols()});
   const double tolerance = given.tolerance.value_or(kPursuitTolerance);
   summary.set("neighbours", std::int64_t{steps});
   summary.set("tolerance", tolerance);

@@ -110,7 +110,7 @@ def test_rsi(lnrsi, points):
 
 
 def test_omp(lnrsi, points):
-    z, _ = represent(lnrsi, "--method omp --neighbours 3")
+    z, _ = represent(lnrsi, "--method omp --neighbours 3 --tolerance 1e-6")
     for i, point in enumerate(points):
         expected = orthogonal_mp(np.delete(points, i, axis=0).T, point, n_nonzero_coefs=3)
         np.testing.assert_allclose(z[i], np.insert(expected, i, 0), atol=1e-5)
@@ -118,15 +118,15 @@ def test_omp(lnrsi, points):
 
 def test_knn_and_eigenmaps(lnrsi, points):
     distances = kneighbors_graph(points, 4, mode="distance").toarray()
-    z, _ = represent(lnrsi, "--method knn --neighbours 4")
+    z, _ = represent(lnrsi, "--method knn --neighbours 4 --no-unit-length")
     np.testing.assert_array_equal(z, distances > 0)
-    z, _ = represent(lnrsi, "--method eigenmaps --neighbours 4")
+    z, _ = represent(lnrsi, "--method eigenmaps --neighbours 4 --no-unit-length")
     widths = distances.sum(axis=1, keepdims=True) / 4
     np.testing.assert_allclose(z, (distances > 0) * np.exp(-((distances / widths) ** 2)), atol=1e-5)
 
 
 def test_lle(lnrsi, points):
-    z, _ = represent(lnrsi, "--method lle --neighbours 4")
+    z, _ = represent(lnrsi, "--method lle --neighbours 4 --no-unit-length")
     for i, nearest in enumerate(NearestNeighbors(n_neighbors=4).fit(points).kneighbors()[1]):
         offsets = points[nearest] - points[i]
         gram = offsets @ offsets.T

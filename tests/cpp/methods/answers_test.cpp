@@ -93,7 +93,7 @@ TEST(Answers, SscMeetsItsOptimalityConditions) {
 
 TEST(Answers, OmpLeavesAResidualOrthogonalToItsAtoms) {
   const Matrix points = small_noisy_points();
-  const Matrix z = MethodRun("omp", points, 3, {.neighbours = 4}).coefficients();
+  const Matrix z = MethodRun("omp", points, 3, {.neighbours = 4, .tolerance = 1e-6}).coefficients();
   EXPECT_EQ((z.array() != 0).count(), 4 * points.rows());
   EXPECT_EQ(z.diagonal().norm(), 0);
   EXPECT_LT(((points - z * points) * points.transpose()).cwiseProduct(z).norm(), 1e-5);
