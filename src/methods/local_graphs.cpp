@@ -52,7 +52,8 @@ Neighbourhoods find_neighbourhoods(const Points& points, Metric metric, Index co
 /// Fewer in small groups, and never more than a group of average size has to offer.
 Index default_neighbours(Index n, const MethodInput& input) {
   const Index group = n / std::max(2, input.k.value_or(2));
-  const Index wanted = std::clamp(group / 4, kLocalNeighbours / 2, kLocalNeighbours);
+  const Index wanted =
+      input.k ? std::clamp(group / 4, kLocalNeighbours / 2, kLocalNeighbours) : kLocalNeighbours;
   return std::clamp<Index>(group - 1, 1, wanted);
 }
 
