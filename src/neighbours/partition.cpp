@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <iterator>
 #include <utility>
 
@@ -14,6 +15,7 @@ namespace {
 
 constexpr Index kPointsPerCell = 96;
 constexpr Index kTrainingPointsPerCentre = 16;
+constexpr double kMostParts = 56;
 constexpr int kCellIterations = 4;
 constexpr Index kRowsPerAssignment = 1024;
 /// How many nearby cells a point may move to.
@@ -57,19 +59,26 @@ CellMembers without_empty(CellMembers cells) {
 
 Index cells_for(Index points) { return (points + kPointsPerCell - 1) / kPointsPerCell; }
 
-/// k-means within each region of a coarser k-means.
-Split split_twice(const RowsView& points, const Frame& frame, std::uint64_t seed) {
-  const auto region_count = static_cast<Index>(std::sqrt(cells_for(points.rows())));
-  const CellMembers regions = without_empty(
-      split_rows(points, frame, row_range(0, points.rows()), region_count, seed).members);
-  std::vector<Index> first{0};
-  for (const auto& region : regions) first.push_back(first.back() + cells_for(std::ssize(region)));
-  Split cells{CellMembers(first.back()), MatrixF(first.back(), points.cols())};
+/// k-means within each region of a coarser k-means, `levels` deep.
+Split split_in_levels(const RowsView& points, const Frame& frame, const std::vector<int>& rows,
+                      int levels, std::uint64_t seed) {
+  const Index parts = std::lround(std::pow(cells_for(std::ssize(rows)), 1.0 / levels));
+  Split top = split_rows(points, frame, rows, parts, seed);
+  if (levels == 1) return top;
+  CellMembers regions = without_empty(std::move(top.members));
+  // Threads end together if the largest tasks come first.
+  std::ranges::stable_sort(regions, std::greater(), std::ranges::size);
+  std::vector<Split> splits(regions.size());
   parallel_for(std::ssize(regions), [&](Index r) {
-    Split split = split_rows(points, frame, regions[r], first[r + 1] - first[r], seed + r);
-    std::ranges::move(split.members, cells.members.begin() + first[r]);
-    cells.centres.middleRows(first[r], split.centres.rows()) = split.centres;
+    splits[r] = split_in_levels(points, frame, regions[r], levels - 1, seed + r);
   });
+  Split cells;
+  for (Split& split : splits) std::ranges::move(split.members, std::back_inserter(cells.members));
+  cells.centres.resize(std::ssize(cells.members), points.cols());
+  for (Index next = 0; const Split& split : splits) {
+    cells.centres.middleRows(next, split.centres.rows()) = split.centres;
+    next += split.centres.rows();
+  }
   return cells;
 }
 
@@ -85,7 +94,8 @@ std::vector<std::vector<int>> positions_by_label(std::span<const int> labels, In
 }
 
 CellMembers kmeans_cells(const RowsView& points, const Frame& frame, std::uint64_t seed) {
-  const Split cells = split_twice(points, frame, seed);
+  const auto levels = static_cast<int>(1 + std::log(cells_for(points.rows())) / std::log(kMostParts));
+  const Split cells = split_in_levels(points, frame, row_range(0, points.rows()), levels, seed);
   // The regions' borders cut cells badly. Letting points cross them halves the search's work.
   const RowMatrix<int> around =
       nearest_others(CellStore(view_rows(cells.centres), frame.ignore_sign), kRivalCells);
