@@ -86,12 +86,10 @@ QueryBatch::QueryBatch(const CellStore& store, const Queries& queries, std::span
   rows.reserve(answers.size());
   for (const int answer : answers) rows.push_back(queries.rows[answer]);
   placed_ = store.frame.place(queries.source, rows);
+  const VectorF offsets = store.frame.offsets(placed_);
   lists_.reserve(rows.size());
   for (Index q = 0; q < placed_.rows(); ++q) {
-    // A plain loop, because Eigen's order of addition depends on the row's alignment.
-    float square = 0;
-    for (const float value : placed_.row(q)) square += value * value;
-    lists_.emplace_back(store.points, store.frame, queries.source.row(rows[q]).data(), square,
+    lists_.emplace_back(store.points, store.frame, queries.source.row(rows[q]).data(), offsets[q],
                         queries.own ? rows[q] : -1, tracked);
   }
 }

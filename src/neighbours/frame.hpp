@@ -24,18 +24,19 @@ using RowsView = Eigen::Map<const MatrixF, 0, Eigen::OuterStride<>>;
   __builtin_prefetch(values + count - 1);
 }
 
-/// Coordinates in which float products lose little: centred, and of moderate size.
+/// How points are scored in float. Euclidean scores are sums of squared differences, in which
+/// nothing cancels, on rows scaled so that the squares fit. Angular scores come from products.
 struct Frame {
-  /// If signs are ignored, the rows are left as they are, since centring would part x from -x.
   Frame(const RowsView& points, bool ignore_sign);
 
-  /// The listed rows in these coordinates.
+  /// The listed rows, scaled.
   [[nodiscard]] MatrixF place(const RowsView& points, std::span<const int> rows) const;
+  /// For each placed row x, what makes 2 * score + offset the squared distance from x.
+  [[nodiscard]] VectorF offsets(const MatrixF& placed) const;
 
   bool ignore_sign;
-  Eigen::RowVectorXf origin;
   float scale = 1;
-  /// The relative error to expect in a product of two rows.
+  /// The relative error to expect in a sum over the features.
   float rounding;
 };
 

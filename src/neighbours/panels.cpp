@@ -17,7 +17,7 @@ using LaneBits __attribute__((vector_size(sizeof(Lanes)))) = int;
 
 struct PanelRun {
   const float* values;
-  const float* half_squares;
+  const float* bases;
   const int* numbers;
   Index panels;
   Index dims;
@@ -29,19 +29,34 @@ template <int kRows>
                                                const float* const* rows, Lanes (*scores)[2]) {
   Lanes sums[kRows][2] = {};
   const Lanes* values = as_lanes(run.values + panel * run.dims * kPanelPoints);
+  const Lanes* const bases = as_lanes(run.bases + panel * kPanelPoints);
+  if (run.ignore_sign) {
+    for (Index j = 0; j < run.dims; ++j, values += 2) {
+#pragma GCC unroll 6
+      for (int r = 0; r < kRows; ++r) {
+        sums[r][0] += rows[r][j] * values[0];
+        sums[r][1] += rows[r][j] * values[1];
+      }
+    }
+    constexpr int kAllButSign = std::numeric_limits<int>::max();
+#pragma GCC unroll 6
+    for (int r = 0; r < kRows; ++r) {
+      scores[r][0] = bases[0] - (Lanes)((LaneBits)sums[r][0] & kAllButSign);
+      scores[r][1] = bases[1] - (Lanes)((LaneBits)sums[r][1] & kAllButSign);
+    }
+    return;
+  }
   for (Index j = 0; j < run.dims; ++j, values += 2) {
 #pragma GCC unroll 6
     for (int r = 0; r < kRows; ++r) {
-      sums[r][0] += rows[r][j] * values[0];
-      sums[r][1] += rows[r][j] * values[1];
+      sums[r][0] += (rows[r][j] - values[0]) * (rows[r][j] - values[0]);
+      sums[r][1] += (rows[r][j] - values[1]) * (rows[r][j] - values[1]);
     }
   }
-  const Lanes* const half_squares = as_lanes(run.half_squares + panel * kPanelPoints);
-  const int kept_bits = run.ignore_sign ? std::numeric_limits<int>::max() : -1;
 #pragma GCC unroll 6
   for (int r = 0; r < kRows; ++r) {
-    scores[r][0] = half_squares[0] - (Lanes)((LaneBits)sums[r][0] & kept_bits);
-    scores[r][1] = half_squares[1] - (Lanes)((LaneBits)sums[r][1] & kept_bits);
+    scores[r][0] = bases[0] + 0.5F * sums[r][0];
+    scores[r][1] = bases[1] + 0.5F * sums[r][1];
   }
 }
 
@@ -122,7 +137,7 @@ Panels::Panels(Index panels, Index dims, bool ignore_sign)
     : dims_(dims),
       ignore_sign_(ignore_sign),
       values_(on_huge_pages<VectorF>(panels * kPanelPoints * dims)),
-      half_squares_(panels * kPanelPoints),
+      bases_(panels * kPanelPoints),
       numbers_(panels * kPanelPoints) {}
 
 void Panels::fill(Index first, const MatrixF& rows, std::span<const int> numbers) {
@@ -133,10 +148,10 @@ void Panels::fill(Index first, const MatrixF& rows, std::span<const int> numbers
         values_.data() + slot * dims_, kPanelPoints, dims_);
     if (count < kPanelPoints) panel.setZero();
     panel.topRows(count) = rows.middleRows(done, count);
-    auto half_squares = half_squares_.segment<kPanelPoints>(slot).array();
-    half_squares.setZero();
-    for (Index j = 0; j < dims_; ++j) half_squares += 0.5F * panel.col(j).square();
-    half_squares.tail(kPanelPoints - count) = std::numeric_limits<float>::infinity();
+    auto bases = bases_.segment<kPanelPoints>(slot).array();
+    bases.setZero();
+    for (Index j = 0; ignore_sign_ && j < dims_; ++j) bases += 0.5F * panel.col(j).square();
+    bases.tail(kPanelPoints - count) = std::numeric_limits<float>::infinity();
     std::copy_n(numbers.begin() + done, count, &numbers_[slot]);
   }
 }
@@ -145,7 +160,7 @@ void Panels::offer(Index first, Index end, const MatrixF& rows, std::span<const 
                    Shortlist* lists) const {
   const Index slot = first * kPanelPoints;
   const PanelRun run{values_.data() + slot * dims_,
-                     &half_squares_.coeffRef(slot),
+                     &bases_.coeffRef(slot),
                      &numbers_.coeffRef(slot),
                      end - first,
                      dims_,
@@ -158,9 +173,8 @@ void Panels::offer(Index first, Index end, const MatrixF& rows, std::span<const 
 }
 
 MatrixF Panels::scores(const MatrixF& rows, std::span<const int> listed) const {
-  const PanelRun run{values_.data(),  half_squares_.data(),
-                     numbers_.data(), numbers_.size() / kPanelPoints,
-                     dims_,           ignore_sign_};
+  const PanelRun run{values_.data(), bases_.data(), numbers_.data(), numbers_.size() / kPanelPoints,
+                     dims_,          ignore_sign_};
   MatrixF out(listed.size(), numbers_.size());
   for_row_groups(rows, listed, [&](Index start, int count, const float* const* pointers) {
     score_rows(run, pointers, count, out.row(start).data());

@@ -13,6 +13,7 @@ inline constexpr Index kPanelPoints = 2 * kLanes;
 }
 
 /// Points stored sixteen at a time, feature by feature, for scoring against a few rows at once.
+/// The score of y against x is |x - y|^2 / 2 or, if signs are ignored, |y|^2 / 2 - |x.y|.
 ///
 /// BLAS would repack its operands for each small product, and round by position within it. Here a
 /// pair's score is always the same, whichever rows it is computed beside.
@@ -36,7 +37,7 @@ class Panels {
   Index dims_;
   bool ignore_sign_;
   VectorF values_;
-  VectorF half_squares_;
+  VectorF bases_;
   Eigen::VectorXi numbers_;
 };
 

@@ -26,6 +26,12 @@ struct Split {
   MatrixF centres;  ///< In the frame.
 };
 
+/// k-means works with products, which are accurate only near the origin. Moving that would part x
+/// from -x, though.
+Eigen::RowVectorXf local_origin(const Frame& frame, const MatrixF& rows, Index row) {
+  return frame.ignore_sign ? Eigen::RowVectorXf::Zero(rows.cols()).eval() : rows.row(row);
+}
+
 /// Splits the listed rows by k-means on a sample of them. Parts may be empty.
 Split split_rows(const RowsView& points, const Frame& frame, const std::vector<int>& rows,
                  Index parts, std::uint64_t seed) {
@@ -38,12 +44,16 @@ Split split_rows(const RowsView& points, const Frame& frame, const std::vector<i
                               .max_iterations = kCellIterations,
                               .ignore_sign = frame.ignore_sign,
                               .seed = seed};
-  Split split{.centres =
-                  kmeans(frame.place(points, sample), static_cast<int>(parts), options).centres};
+  const MatrixF training = frame.place(points, sample);
+  const Eigen::RowVectorXf origin = local_origin(frame, training, training.rows() / 2);
+  const MatrixF centres =
+      kmeans(training.rowwise() - origin, static_cast<int>(parts), options).centres;
+  Split split{.centres = centres.rowwise() + origin};
   Labels labels(n);
   parallel_blocks(n, kRowsPerAssignment, [&](Index first, Index count) {
-    const MatrixF placed = frame.place(points, std::span(rows).subspan(first, count));
-    std::ranges::copy(nearest_centres(placed, split.centres, frame.ignore_sign), &labels[first]);
+    MatrixF placed = frame.place(points, std::span(rows).subspan(first, count));
+    placed.rowwise() -= origin;
+    std::ranges::copy(nearest_centres(placed, centres, frame.ignore_sign), &labels[first]);
   });
   split.members = positions_by_label(labels, parts);
   for (auto& part : split.members) {
@@ -94,7 +104,8 @@ std::vector<std::vector<int>> positions_by_label(std::span<const int> labels, In
 }
 
 CellMembers kmeans_cells(const RowsView& points, const Frame& frame, std::uint64_t seed) {
-  const auto levels = static_cast<int>(1 + std::log(cells_for(points.rows())) / std::log(kMostParts));
+  const auto levels =
+      static_cast<int>(1 + std::log(cells_for(points.rows())) / std::log(kMostParts));
   const Split cells = split_in_levels(points, frame, row_range(0, points.rows()), levels, seed);
   // The regions' borders cut cells badly. Letting points cross them halves the search's work.
   const RowMatrix<int> around =
@@ -104,8 +115,11 @@ CellMembers kmeans_cells(const RowsView& points, const Frame& frame, std::uint64
     std::vector<Index> rivals{cell};
     std::ranges::copy(around.row(cell), std::back_inserter(rivals));
     const std::vector<int>& members = cells.members[cell];
+    const Eigen::RowVectorXf origin = local_origin(frame, cells.centres, cell);
+    MatrixF placed = frame.place(points, members);
+    placed.rowwise() -= origin;
     const Labels nearest = nearest_centres(
-        frame.place(points, members), Points(cells.centres).copy<float>(rivals), frame.ignore_sign);
+        placed, Points(cells.centres).copy<float>(rivals).rowwise() - origin, frame.ignore_sign);
     for (std::size_t i = 0; i < members.size(); ++i) labels[members[i]] = rivals[nearest[i]];
   });
   return without_empty(positions_by_label(labels, around.rows()));

@@ -41,7 +41,7 @@ Value quantile_of(std::vector<Value> values, double share) {
 
 Prober::Prober(const CellStore& store, std::uint64_t seed)
     : store_(store),
-      centre_squares_(store.centres.rowwise().squaredNorm()),
+      centre_offsets_(store.frame.offsets(store.centres)),
       centre_store_(view_rows(store.centres), store.frame.ignore_sign) {
   calibrate(seed);
 }
@@ -51,7 +51,7 @@ MatrixF Prober::centre_distances(std::span<const int> cells, const MatrixF& plac
   panels.fill(0, placed, row_range(0, placed.rows()));
   MatrixF distances = panels.scores(store_.centres, cells);
   for (Index c = 0; c < distances.rows(); ++c) {
-    distances.row(c) = 2 * distances.row(c).array() + centre_squares_[cells[c]];
+    distances.row(c) = 2 * distances.row(c).array() + centre_offsets_[cells[c]];
   }
   return distances;
 }
@@ -93,6 +93,7 @@ void Prober::calibrate(std::uint64_t seed) {
   const std::vector<int> all_cells = row_range(0, store_.cells());
   const std::vector<int> homes = home_cells(sample);
   const MatrixF placed = store_.frame.place(store_.points, sample.rows);
+  const VectorF offsets = store_.frame.offsets(placed);
   const MatrixF home_centres = Points(store_.centres).copy<float>({homes.begin(), homes.end()});
 
   // For each true neighbour, the margin and the reach that would just find it.
@@ -105,7 +106,7 @@ void Prober::calibrate(std::uint64_t seed) {
     for (Index q = first; q < first + rows; ++q) {
       const VectorF spacings = to_home.col(q - first);
       const float radius = store_.frame.scale * truth.distances(q, kRadiusNeighbours - 1);
-      const float blur = store_.frame.rounding * placed.row(q).squaredNorm() + 1e-30F;
+      const float blur = store_.frame.rounding * offsets[q] + 1e-30F;
       cell_margins.row(q) = to_query.col(q - first) / (radius * radius + blur);
       cell_margins(q, homes[q]) = 0;
       for (Index j = 0; j < kRadiusNeighbours; ++j) {

@@ -34,7 +34,7 @@ class Prober {
   void probe(QueryBatch& batch, const std::vector<int>& cells) const;
 
   const CellStore& store_;
-  VectorF centre_squares_;
+  VectorF centre_offsets_;
   CellStore centre_store_;
   RowMatrix<int> around_;
   float margin_ = 0;

@@ -60,15 +60,15 @@ LNRSI_VECTORISED void sort_by_counting(std::int64_t* keys, int count) {
 
 }  // namespace
 
-// Two scores, each off by at most rounding * (3 |x|^2 + 2 distance^2), give the stretch and slack.
-Shortlist::Shortlist(const RowsView& points, const Frame& frame, const float* query, float square,
+// Two scores, each off by at most rounding * (3 offset + 2 distance^2), give the stretch and slack.
+Shortlist::Shortlist(const RowsView& points, const Frame& frame, const float* query, float offset,
                      int self, int wanted)
     : points_(&points),
       frame_(&frame),
       query_(query),
-      square_(square),
+      offset_(offset),
       stretch_(1 + 8 * frame.rounding),
-      slack_(10 * frame.rounding * square),
+      slack_(10 * frame.rounding * offset),
       self_(self),
       wanted_(wanted),
       best_((wanted + kLanes - 1) / kLanes * kLanes, kNoScore),

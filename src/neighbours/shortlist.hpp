@@ -12,14 +12,14 @@ namespace lnrsi {
 
 /// The points that may still be among one query's nearest.
 ///
-/// Points are offered with a score, |y|^2 / 2 - x.y, that orders them by distance up to rounding.
+/// Points are offered with a score that orders them by distance up to rounding.
 /// All within rounding of the best are kept, and true distances decide between them. So the answer
 /// does not depend on the order of the offers.
 class Shortlist {
  public:
-  /// `query` is in the points' own coordinates, and `square` is its squared length in the frame's.
+  /// `query` is in the points' own coordinates, and `offset` is its Frame::offsets().
   /// The point `self` is never taken.
-  Shortlist(const RowsView& points, const Frame& frame, const float* query, float square, int self,
+  Shortlist(const RowsView& points, const Frame& frame, const float* query, float offset, int self,
             int wanted);
 
   /// No point with a higher score is of use.
@@ -27,7 +27,7 @@ class Shortlist {
   [[nodiscard]] bool is_full() const { return best_[wanted_ - 1] < kNoScore; }
   /// The squared distance, in the frame, that holds the wanted number of points so far.
   [[nodiscard]] float squared_radius() const {
-    return std::max(0.0F, 2 * best_[wanted_ - 1] + square_) + frame_->rounding * square_;
+    return std::max(0.0F, 2 * best_[wanted_ - 1] + offset_) + frame_->rounding * offset_;
   }
   /// False once enough copies of the query are known that come before `point`.
   [[nodiscard]] bool could_take(int point) const { return point < last_copy_; }
@@ -72,7 +72,7 @@ class Shortlist {
   const RowsView* points_;
   const Frame* frame_;
   const float* query_;
-  float square_;
+  float offset_;
   float stretch_;
   float slack_;
   float limit_ = kNoScore;

@@ -30,7 +30,7 @@ constexpr double kPatientVisits = 5e7;
 constexpr int kMostProducts = 3000;
 /// The recurrence amplifies rounding errors at the very end of its interval, so that is left empty.
 constexpr double kUpperPadding = 1.02;
-constexpr int kFirstDegree = 12;
+constexpr int kFirstDegree = 18;
 constexpr int kHighestDegree = 200;
 /// Logarithms of what one filter may amplify by. Past the first, a column that holds some of a
 /// lower eigenvector drowns in it; past the second, rounding errors alone do that.
@@ -111,6 +111,8 @@ class SubspaceIteration {
     const Eigen::LLT<Matrix> cholesky(gram);
     values_ = Vector::Zero(width_);
     if (cholesky.info() != Eigen::Success || !grams.allFinite()) return false;
+    dependence_ =
+        (gram.diagonal().array().sqrt() / cholesky.matrixLLT().diagonal().array()).maxCoeff();
     const Matrix whiten = cholesky.matrixL().solve(Matrix::Identity(width_, width_));
     const Matrix projected = times_transposed(times(whiten, grams.rightCols(width_)), whiten);
     const auto pairs = symmetric_eigen<double>(-(projected + projected.transpose()));
@@ -120,6 +122,8 @@ class SubspaceIteration {
                image_.middleRows(first, count));
     });
     y_.swap(image_);
+    // A strong filter lifts the null space so far that removing it once leaves a trace.
+    if (null_space_lifted_) laplacian_.deflate(y_);
     laplacian_.apply(y_, 1, 0, 0, image_);
     products_ += 2;
     measure();
@@ -170,7 +174,7 @@ class SubspaceIteration {
   }
 
   [[nodiscard]] int safe_degree(double cut) const {
-    double degree = kMostGrowthOfRounding / growth_rate(0, cut);
+    double degree = (kMostGrowthOfRounding - std::log(dependence_)) / growth_rate(0, cut);
     for (Index j = 0; j < goal_.wanted; ++j) {
       const double lowest = std::max(0.0, values_[j] - 4 * residuals_[j]);
       const double impurity = std::clamp(residuals_[j] / (cut - lowest), 1e-30, 1.0);
@@ -187,6 +191,7 @@ class SubspaceIteration {
     const double cut = std::min(0.75 * upper_, std::max(values_.maxCoeff(), last + margin));
     const double enough = (std::log(std::max(1.0, excess())) + 2) / growth_rate(last, cut);
     const int degree = std::min(safe_degree(cut), 1 + static_cast<int>(std::min(degree_, enough)));
+    null_space_lifted_ = degree * growth_rate(0, cut) > kMostGrowth;
     degree_ = std::min<double>(kHighestDegree, 1.6 * degree_);
 
     const auto scale = static_cast<float>(2 / (upper_ - cut));
@@ -213,8 +218,11 @@ class SubspaceIteration {
   Vector values_;
   Vector residuals_;
   double degree_ = kFirstDegree;
+  /// How much the last rotation magnified rounding errors, as its columns were nearly parallel.
+  double dependence_ = 1;
   int products_ = 0;
   bool falling_ = true;
+  bool null_space_lifted_ = false;
 };
 
 }  // namespace

@@ -77,7 +77,6 @@ TEST(Neighbours, NothingCancelsFarFromTheOrigin) {
   EXPECT_EQ(found.indices, (RowMatrix<int>{{1}, {0}, {1}, {2}}));
   EXPECT_EQ(found.distances, (MatrixF{{0.125F}, {0.125F}, {0.25F}, {0.5F}}));
 
-  // Centring cannot help two tight groups that lie far apart.
   MatrixF groups = Random(2).normal_matrix(600, 3).cast<float>();
   groups.topRows(300).array() += 1e5F;
   for (const float unit : {1e-30F, 1.0F, 1e30F}) expect_exact(unit * groups, Metric::euclidean, 5);
@@ -143,6 +142,18 @@ TEST(ApproximateNeighbours, DoNotDependOnTheRangeOrTheThreads) {
 TEST(ApproximateNeighbours, GiveWayToExactSearchOnShapelessData) {
   const MatrixF noise = Random(4).normal_matrix(10000, 70).cast<float>();
   expect_exact(noise, Metric::euclidean, 1);
+}
+
+TEST(ApproximateNeighbours, ResolveTightGroupsThatLieFarApart) {
+  MatrixF points = Random(5).normal_matrix(24000, 3).cast<float>();
+  points.topRows(12000).array() += 1e4F;
+  points(23999, 0) = 1e12F;
+  const NeighbourIndex index(points, Metric::euclidean, 0);
+  ASSERT_FALSE(index.is_exact());
+  const Neighbours found = index.of_rows(0, 24000, 2);
+  for (Index i = 0; i < 24000; i += 2000) {
+    EXPECT_EQ(row_of(found, i), sorted_neighbours(points, points.row(i), Metric::euclidean, i, 2));
+  }
 }
 
 TEST(ApproximateNeighbours, CopeWithManyCopiesOfFewPoints) {

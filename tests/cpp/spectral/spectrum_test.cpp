@@ -73,6 +73,21 @@ TEST(Spectrum, AgreesWithLapackWhenDegreesSpanManyOrders) {
   expect_dense_answer(graph * 1e30F, 6);
 }
 
+// A wide kernel has a few small eigenvalues and a crowd near 1, which a filter lifts far less.
+TEST(Spectrum, AgreesWithLapackWhenWantedValuesLieFarApart) {
+  for (int seed = 0; seed < 6; ++seed) {
+    const Matrix points = Random(seed).normal_matrix(200, 2);
+    GraphBuilder kernel;
+    for (int i = 0; i < 200; ++i) {
+      for (int j = 0; j < i; ++j)
+        kernel.edge(i, j,
+                    std::exp(-std::pow(points(i, 0) - points(j, 0), 2) -
+                             std::pow(points(i, 1) - points(j, 1), 2)));
+    }
+    expect_dense_answer(kernel.build(200), 35);
+  }
+}
+
 TEST(Spectrum, ResolvesTheTinyGapOfALongPath) {
   for (const int n : {2000, 50000}) {
     const Spectrum spectrum = laplacian_spectrum(GraphBuilder().path(0, n).build(n), 3);
