@@ -1,16 +1,19 @@
 #include "runtime/pages.hpp"
 
-#include <memory>
+#include <cstdint>
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace lnrsi {
 
 void advise_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
-  constexpr std::size_t kHugePage = 2 << 20;
-  if (bytes < 2 * kHugePage || !std::align(kHugePage, kHugePage, block, bytes)) return;
-  madvise(block, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  constexpr std::size_t kLeastAdvisedBytes = 4 << 20;
+  if (bytes < kLeastAdvisedBytes) return;
+  // Advice on only a part would split the block's mapping, which realloc could then not move.
+  const std::size_t before = reinterpret_cast<std::uintptr_t>(block) % sysconf(_SC_PAGESIZE);
+  madvise(static_cast<char*>(block) - before, before + bytes, MADV_HUGEPAGE);
 #endif
 }
 
