@@ -23,17 +23,16 @@ std::vector<Index> first_panels(const CellMembers& members) {
 }
 
 /// Returns the mean squared distance to the centre.
-float find_centre(const MatrixF& rows, bool ignore_sign, Eigen::Ref<Eigen::RowVectorXf> centre) {
+float find_centre(MatrixF rows, bool ignore_sign, Eigen::Ref<Eigen::RowVectorXf> centre) {
   centre.setZero();
-  for (const auto row : rows.rowwise()) {
-    centre += (ignore_sign && row.dot(centre) < 0 ? -1.0F : 1.0F) * row;
+  for (auto row : rows.rowwise()) {
+    if (ignore_sign && row.dot(centre) < 0) row *= -1;
+    centre += row;
   }
   const auto count = static_cast<float>(rows.rows());
-  centre /= count;
-  const float length = centre.norm();
-  if (!ignore_sign) return (rows.rowwise() - centre).squaredNorm() / count;
-  centre.normalize();
-  return 2 - 2 * length;
+  centre /= ignore_sign && centre.norm() > 0 ? centre.norm() : count;
+  rows.rowwise() -= centre;
+  return rows.squaredNorm() / count;
 }
 
 CellMembers consecutive_runs(const RowsView& points) {
@@ -53,15 +52,15 @@ CellStore::CellStore(const RowsView& points, Frame frame, const CellMembers& mem
     : points(points),
       frame(std::move(frame)),
       first_panel(first_panels(members)),
-      panels(first_panel.back(), points.cols(), this->frame.ignore_sign),
+      panels(first_panel.back(), points.cols(), this->frame.scoring),
       cell_of_point(points.rows()),
       centres(cells(), points.cols()),
       spreads(cells()) {
   parallel_blocks(cells(), kCellsPerFill, [&](Index first, Index count) {
     for (Index cell = first; cell < first + count; ++cell) {
-      const MatrixF placed = this->frame.place(points, members[cell]);
+      MatrixF placed = this->frame.place(points, members[cell]);
       panels.fill(first_panel[cell], placed, members[cell]);
-      spreads[cell] = find_centre(placed, this->frame.ignore_sign, centres.row(cell));
+      spreads[cell] = find_centre(std::move(placed), this->frame.ignore_sign, centres.row(cell));
       for (const int point : members[cell]) cell_of_point[point] = static_cast<int>(cell);
     }
   });

@@ -24,8 +24,14 @@ using RowsView = Eigen::Map<const MatrixF, 0, Eigen::OuterStride<>>;
   __builtin_prefetch(values + count - 1);
 }
 
-/// How points are scored in float. Euclidean scores are sums of squared differences, in which
-/// nothing cancels, on rows scaled so that the squares fit. Angular scores come from products.
+/// The score of a point y against a query x, which grows with their distance.
+enum class Scoring {
+  difference,  ///< |x - y|^2 / 2
+  product,     ///< |y|^2 / 2 - |x.y|. The fastest way to ignore signs, but blind to tiny angles.
+  both_signs,  ///< The lesser of |x - y|^2 / 2 and |x + y|^2 / 2.
+};
+
+/// How a set of points is scored in float. Euclidean rows are scaled so that their squares fit.
 struct Frame {
   Frame(const RowsView& points, bool ignore_sign);
 
@@ -38,6 +44,7 @@ struct Frame {
   float scale = 1;
   /// The relative error to expect in a sum over the features.
   float rounding;
+  Scoring scoring = Scoring::difference;
 };
 
 }  // namespace lnrsi

@@ -21,43 +21,57 @@ struct PanelRun {
   const int* numbers;
   Index panels;
   Index dims;
-  bool ignore_sign;
+  Scoring scoring;
 };
+
+enum class Term { product, squared_difference, squared_sum };
+
+/// Sums a term over the features, for each row and each point of a panel.
+template <int kRows, Term kTerm>
+[[gnu::always_inline]] inline void sum_terms(const PanelRun& run, Index panel,
+                                             const float* const* rows, Lanes (*out)[2]) {
+  Lanes sums[kRows][2] = {};
+  const Lanes* values = as_lanes(run.values + panel * run.dims * kPanelPoints);
+  for (Index j = 0; j < run.dims; ++j, values += 2) {
+#pragma GCC unroll 12
+    for (int i = 0; i < 2 * kRows; ++i) {
+      const float x = rows[i / 2][j];
+      const Lanes& y = values[i % 2];
+      if constexpr (kTerm == Term::product) sums[i / 2][i % 2] += x * y;
+      if constexpr (kTerm == Term::squared_difference) sums[i / 2][i % 2] += (x - y) * (x - y);
+      if constexpr (kTerm == Term::squared_sum) sums[i / 2][i % 2] += (x + y) * (x + y);
+    }
+  }
+#pragma GCC unroll 12
+  for (int i = 0; i < 2 * kRows; ++i) out[i / 2][i % 2] = sums[i / 2][i % 2];
+}
 
 template <int kRows>
 [[gnu::always_inline]] inline void score_panel(const PanelRun& run, Index panel,
                                                const float* const* rows, Lanes (*scores)[2]) {
-  Lanes sums[kRows][2] = {};
-  const Lanes* values = as_lanes(run.values + panel * run.dims * kPanelPoints);
   const Lanes* const bases = as_lanes(run.bases + panel * kPanelPoints);
-  if (run.ignore_sign) {
-    for (Index j = 0; j < run.dims; ++j, values += 2) {
-#pragma GCC unroll 6
-      for (int r = 0; r < kRows; ++r) {
-        sums[r][0] += rows[r][j] * values[0];
-        sums[r][1] += rows[r][j] * values[1];
-      }
-    }
+  if (run.scoring == Scoring::product) {
     constexpr int kAllButSign = std::numeric_limits<int>::max();
-#pragma GCC unroll 6
-    for (int r = 0; r < kRows; ++r) {
-      scores[r][0] = bases[0] - (Lanes)((LaneBits)sums[r][0] & kAllButSign);
-      scores[r][1] = bases[1] - (Lanes)((LaneBits)sums[r][1] & kAllButSign);
+    sum_terms<kRows, Term::product>(run, panel, rows, scores);
+#pragma GCC unroll 12
+    for (int i = 0; i < 2 * kRows; ++i) {
+      Lanes& score = scores[i / 2][i % 2];
+      score = bases[i % 2] - (Lanes)((LaneBits)score & kAllButSign);
     }
     return;
   }
-  for (Index j = 0; j < run.dims; ++j, values += 2) {
-#pragma GCC unroll 6
-    for (int r = 0; r < kRows; ++r) {
-      sums[r][0] += (rows[r][j] - values[0]) * (rows[r][j] - values[0]);
-      sums[r][1] += (rows[r][j] - values[1]) * (rows[r][j] - values[1]);
+  sum_terms<kRows, Term::squared_difference>(run, panel, rows, scores);
+  if (run.scoring == Scoring::both_signs) {
+    Lanes mirrored[kRows][2];
+    sum_terms<kRows, Term::squared_sum>(run, panel, rows, mirrored);
+    for (int i = 0; i < 2 * kRows; ++i) {
+      Lanes& score = scores[i / 2][i % 2];
+      score = score < mirrored[i / 2][i % 2] ? score : mirrored[i / 2][i % 2];
     }
   }
-#pragma GCC unroll 6
-  for (int r = 0; r < kRows; ++r) {
-    scores[r][0] = bases[0] + 0.5F * sums[r][0];
-    scores[r][1] = bases[1] + 0.5F * sums[r][1];
-  }
+#pragma GCC unroll 12
+  for (int i = 0; i < 2 * kRows; ++i)
+    scores[i / 2][i % 2] = bases[i % 2] + 0.5F * scores[i / 2][i % 2];
 }
 
 /// Rows go in pairs, whose 32 comparisons make one word of bits. Rows from `count` on are padding.
@@ -133,9 +147,9 @@ void for_row_groups(const MatrixF& rows, std::span<const int> listed, const Task
 
 }  // namespace
 
-Panels::Panels(Index panels, Index dims, bool ignore_sign)
+Panels::Panels(Index panels, Index dims, Scoring scoring)
     : dims_(dims),
-      ignore_sign_(ignore_sign),
+      scoring_(scoring),
       values_(on_huge_pages<VectorF>(panels * kPanelPoints * dims)),
       bases_(panels * kPanelPoints),
       numbers_(panels * kPanelPoints) {}
@@ -150,7 +164,8 @@ void Panels::fill(Index first, const MatrixF& rows, std::span<const int> numbers
     panel.topRows(count) = rows.middleRows(done, count);
     auto bases = bases_.segment<kPanelPoints>(slot).array();
     bases.setZero();
-    for (Index j = 0; ignore_sign_ && j < dims_; ++j) bases += 0.5F * panel.col(j).square();
+    for (Index j = 0; scoring_ == Scoring::product && j < dims_; ++j)
+      bases += 0.5F * panel.col(j).square();
     bases.tail(kPanelPoints - count) = std::numeric_limits<float>::infinity();
     std::copy_n(numbers.begin() + done, count, &numbers_[slot]);
   }
@@ -164,7 +179,7 @@ void Panels::offer(Index first, Index end, const MatrixF& rows, std::span<const 
                      &numbers_.coeffRef(slot),
                      end - first,
                      dims_,
-                     ignore_sign_};
+                     scoring_};
   for_row_groups(rows, listed, [&](Index start, int count, const float* const* pointers) {
     Shortlist* group[kRowsAtOnce];
     for (int r = 0; r < kRowsAtOnce; ++r) group[r] = lists + listed[start + std::min(r, count - 1)];
@@ -174,7 +189,7 @@ void Panels::offer(Index first, Index end, const MatrixF& rows, std::span<const 
 
 MatrixF Panels::scores(const MatrixF& rows, std::span<const int> listed) const {
   const PanelRun run{values_.data(), bases_.data(), numbers_.data(), numbers_.size() / kPanelPoints,
-                     dims_,          ignore_sign_};
+                     dims_,          scoring_};
   MatrixF out(listed.size(), numbers_.size());
   for_row_groups(rows, listed, [&](Index start, int count, const float* const* pointers) {
     score_rows(run, pointers, count, out.row(start).data());

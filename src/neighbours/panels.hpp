@@ -13,13 +13,12 @@ inline constexpr Index kPanelPoints = 2 * kLanes;
 }
 
 /// Points stored sixteen at a time, feature by feature, for scoring against a few rows at once.
-/// The score of y against x is |x - y|^2 / 2 or, if signs are ignored, |y|^2 / 2 - |x.y|.
 ///
 /// BLAS would repack its operands for each small product, and round by position within it. Here a
 /// pair's score is always the same, whichever rows it is computed beside.
 class Panels {
  public:
-  Panels(Index panels, Index dims, bool ignore_sign);
+  Panels(Index panels, Index dims, Scoring scoring);
 
   /// Stores the rows, named by `numbers`, from panel `first` on. Spare slots score infinity.
   void fill(Index first, const MatrixF& rows, std::span<const int> numbers);
@@ -35,7 +34,7 @@ class Panels {
 
  private:
   Index dims_;
-  bool ignore_sign_;
+  Scoring scoring_;
   VectorF values_;
   VectorF bases_;
   Eigen::VectorXi numbers_;

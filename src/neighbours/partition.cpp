@@ -20,17 +20,49 @@ constexpr int kCellIterations = 4;
 constexpr Index kRowsPerAssignment = 1024;
 /// How many nearby cells a point may move to.
 constexpr Index kRivalCells = 47;
+constexpr float kNarrowCosine = 0.99F;
 
 struct Split {
   CellMembers members;
   MatrixF centres;  ///< In the frame.
 };
 
-/// k-means works with products, which are accurate only near the origin. Moving that would part x
-/// from -x, though.
-Eigen::RowVectorXf local_origin(const Frame& frame, const MatrixF& rows, Index row) {
-  return frame.ignore_sign ? Eigen::RowVectorXf::Zero(rows.cols()).eval() : rows.row(row);
-}
+/// k-means works with products, which are accurate only near the origin, so rows are moved there.
+/// Unit rows without sign allow that only within a narrow cone, once they are flipped into it.
+class LocalView {
+ public:
+  /// A view from the first of the given rows.
+  LocalView(const Frame& frame, const MatrixF& rows) : origin_(rows.row(0)) {
+    if (!frame.ignore_sign) return;
+    flips_ = std::ranges::all_of(row_range(0, rows.rows()), [&](int i) {
+      return std::abs(rows.row(i).dot(origin_)) > kNarrowCosine;
+    });
+    ignores_sign_ = !flips_;
+    if (ignores_sign_) origin_.setZero();
+  }
+
+  [[nodiscard]] bool ignores_sign() const { return ignores_sign_; }
+
+  [[nodiscard]] MatrixF to_local(MatrixF rows) const {
+    if (ignores_sign_) return rows;
+    for (auto row : rows.rowwise()) {
+      if (flips_ && row.dot(origin_) < 0) row *= -1;
+      row -= origin_;
+    }
+    return rows;
+  }
+
+  [[nodiscard]] MatrixF from_local(MatrixF rows) const {
+    rows.rowwise() += origin_;
+    if (flips_) rows.rowwise().normalize();
+    return rows;
+  }
+
+ private:
+  Eigen::RowVectorXf origin_;
+  bool flips_ = false;
+  bool ignores_sign_ = false;
+};
 
 /// Splits the listed rows by k-means on a sample of them. Parts may be empty.
 Split split_rows(const RowsView& points, const Frame& frame, const std::vector<int>& rows,
@@ -40,20 +72,19 @@ Split split_rows(const RowsView& points, const Frame& frame, const std::vector<i
   for (const Index i : Random(seed).sample(n, kTrainingPointsPerCentre * parts)) {
     sample.push_back(rows[i]);
   }
+  MatrixF training = frame.place(points, sample);
+  const LocalView view(frame, training);
   const KMeansOptions options{.starts = 1,
                               .max_iterations = kCellIterations,
-                              .ignore_sign = frame.ignore_sign,
+                              .ignore_sign = view.ignores_sign(),
                               .seed = seed};
-  const MatrixF training = frame.place(points, sample);
-  const Eigen::RowVectorXf origin = local_origin(frame, training, training.rows() / 2);
   const MatrixF centres =
-      kmeans(training.rowwise() - origin, static_cast<int>(parts), options).centres;
-  Split split{.centres = centres.rowwise() + origin};
+      kmeans(view.to_local(std::move(training)), static_cast<int>(parts), options).centres;
+  Split split{.centres = view.from_local(centres)};
   Labels labels(n);
   parallel_blocks(n, kRowsPerAssignment, [&](Index first, Index count) {
-    MatrixF placed = frame.place(points, std::span(rows).subspan(first, count));
-    placed.rowwise() -= origin;
-    std::ranges::copy(nearest_centres(placed, centres, frame.ignore_sign), &labels[first]);
+    const MatrixF local = view.to_local(frame.place(points, std::span(rows).subspan(first, count)));
+    std::ranges::copy(nearest_centres(local, centres, view.ignores_sign()), &labels[first]);
   });
   split.members = positions_by_label(labels, parts);
   for (auto& part : split.members) {
@@ -115,11 +146,10 @@ CellMembers kmeans_cells(const RowsView& points, const Frame& frame, std::uint64
     std::vector<Index> rivals{cell};
     std::ranges::copy(around.row(cell), std::back_inserter(rivals));
     const std::vector<int>& members = cells.members[cell];
-    const Eigen::RowVectorXf origin = local_origin(frame, cells.centres, cell);
-    MatrixF placed = frame.place(points, members);
-    placed.rowwise() -= origin;
-    const Labels nearest = nearest_centres(
-        placed, Points(cells.centres).copy<float>(rivals).rowwise() - origin, frame.ignore_sign);
+    const MatrixF centres = Points(cells.centres).copy<float>(rivals);
+    const LocalView view(frame, centres);
+    const Labels nearest = nearest_centres(view.to_local(frame.place(points, members)),
+                                           view.to_local(centres), view.ignores_sign());
     for (std::size_t i = 0; i < members.size(); ++i) labels[members[i]] = rivals[nearest[i]];
   });
   return without_empty(positions_by_label(labels, around.rows()));

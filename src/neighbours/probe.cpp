@@ -47,7 +47,7 @@ Prober::Prober(const CellStore& store, std::uint64_t seed)
 }
 
 MatrixF Prober::centre_distances(std::span<const int> cells, const MatrixF& placed) const {
-  Panels panels(panels_for(placed.rows()), placed.cols(), store_.frame.ignore_sign);
+  Panels panels(panels_for(placed.rows()), placed.cols(), store_.frame.scoring);
   panels.fill(0, placed, row_range(0, placed.rows()));
   MatrixF distances = panels.scores(store_.centres, cells);
   for (Index c = 0; c < distances.rows(); ++c) {

@@ -156,6 +156,21 @@ TEST(ApproximateNeighbours, ResolveTightGroupsThatLieFarApart) {
   }
 }
 
+TEST(ApproximateNeighbours, ResolveTinyAngles) {
+  MatrixF points = Random(6).normal_matrix(24000, 4).cast<float>();
+  points.col(0).head(12000).array() += 1e4F;
+  points.col(1).tail(12000).array() += 1e4F;
+  for (Index i = 0; i < 24000; i += 2) points.row(i) *= -1;
+  points.rowwise().normalize();
+  expect_exact(points.topRows(500), Metric::angular, 3);
+  const NeighbourIndex index(points, Metric::angular, 0);
+  ASSERT_FALSE(index.is_exact());
+  const Neighbours found = index.of_rows(0, 24000, 2);
+  for (Index i = 0; i < 24000; i += 2000) {
+    EXPECT_EQ(row_of(found, i), sorted_neighbours(points, points.row(i), Metric::angular, i, 2));
+  }
+}
+
 TEST(ApproximateNeighbours, CopeWithManyCopiesOfFewPoints) {
   MatrixF points = MatrixF::Zero(30000, 2);
   points.bottomRows(3).setOnes();
