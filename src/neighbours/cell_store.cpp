@@ -13,7 +13,7 @@ namespace {
 
 constexpr Index kQueriesPerSweep = 48;
 constexpr Index kCellsPerFill = 8;
-constexpr Index kCachedFloats = 1 << 15;
+constexpr Index kCachedFloats = 32768;
 constexpr Index kMostPanelsPerRun = 16;
 
 std::vector<Index> first_panels(const CellMembers& members) {
@@ -48,26 +48,26 @@ CellMembers consecutive_runs(const RowsView& points) {
 
 }  // namespace
 
-CellStore::CellStore(const RowsView& points, Frame frame, const CellMembers& members)
+CellStore::CellStore(const RowsView& points, Ruler ruler, const CellMembers& members)
     : points(points),
-      frame(std::move(frame)),
+      ruler(ruler),
       first_panel(first_panels(members)),
-      panels(first_panel.back(), points.cols(), this->frame.scoring),
+      panels(first_panel.back(), points.cols(), ruler.scoring),
       cell_of_point(points.rows()),
       centres(cells(), points.cols()),
       spreads(cells()) {
   parallel_blocks(cells(), kCellsPerFill, [&](Index first, Index count) {
     for (Index cell = first; cell < first + count; ++cell) {
-      MatrixF placed = this->frame.place(points, members[cell]);
+      MatrixF placed = ruler.place(points, members[cell]);
       panels.fill(first_panel[cell], placed, members[cell]);
-      spreads[cell] = find_centre(std::move(placed), this->frame.ignore_sign, centres.row(cell));
+      spreads[cell] = find_centre(std::move(placed), ruler.ignore_sign, centres.row(cell));
       for (const int point : members[cell]) cell_of_point[point] = static_cast<int>(cell);
     }
   });
 }
 
 CellStore::CellStore(const RowsView& points, bool ignore_sign)
-    : CellStore(points, Frame(points, ignore_sign), consecutive_runs(points)) {}
+    : CellStore(points, Ruler(points, ignore_sign), consecutive_runs(points)) {}
 
 std::vector<int> row_range(Index first, Index count) {
   std::vector<int> rows(count);
@@ -84,11 +84,11 @@ QueryBatch::QueryBatch(const CellStore& store, const Queries& queries, std::span
   std::vector<int> rows;
   rows.reserve(answers.size());
   for (const int answer : answers) rows.push_back(queries.rows[answer]);
-  placed_ = store.frame.place(queries.source, rows);
-  const VectorF offsets = store.frame.offsets(placed_);
+  placed_ = store.ruler.place(queries.source, rows);
+  const VectorF offsets = store.ruler.offsets(placed_);
   lists_.reserve(rows.size());
   for (Index q = 0; q < placed_.rows(); ++q) {
-    lists_.emplace_back(store.points, store.frame, queries.source.row(rows[q]).data(), offsets[q],
+    lists_.emplace_back(store.points, store.ruler, queries.source.row(rows[q]).data(), offsets[q],
                         queries.own ? rows[q] : -1, tracked);
   }
 }

@@ -15,18 +15,18 @@ using CellMembers = std::vector<std::vector<int>>;
 
 /// Points packed cell by cell, ready to be searched.
 struct CellStore {
-  CellStore(const RowsView& points, Frame frame, const CellMembers& members);
+  CellStore(const RowsView& points, Ruler ruler, const CellMembers& members);
   /// In runs of consecutive rows, each small enough to stay in the cache.
   CellStore(const RowsView& points, bool ignore_sign);
 
   [[nodiscard]] Index cells() const { return std::ssize(first_panel) - 1; }
 
   RowsView points;
-  Frame frame;
+  Ruler ruler;
   std::vector<Index> first_panel;  ///< Of each cell, and then the number of panels.
   Panels panels;
   std::vector<int> cell_of_point;
-  MatrixF centres;  ///< Of the cells, in the frame.
+  MatrixF centres;  ///< Of the cells, scaled by the ruler.
   VectorF spreads;  ///< The mean squared distance of each cell's points to its centre.
 };
 

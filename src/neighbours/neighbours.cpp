@@ -52,8 +52,8 @@ NeighbourIndex::NeighbourIndex(const ConstRef<float>& points, Metric metric, std
   }
   require_memory(4.4 * rows.size(), text("indexing ", rows.rows(), " points"),
                  "use fewer points or features");
-  const Frame frame(rows, ignore_sign);
-  cells_ = std::make_unique<Cells>(CellStore(rows, frame, kmeans_cells(rows, frame, seed)));
+  const Ruler ruler(rows, ignore_sign);
+  cells_ = std::make_unique<Cells>(CellStore(rows, ruler, kmeans_cells(rows, ruler, seed)));
   cells_->prober.emplace(cells_->store, seed);
   if (cells_->prober->visited_share() > kMostVisitedShare) cells_->prober.reset();
 }

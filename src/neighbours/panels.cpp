@@ -93,7 +93,8 @@ template <int kRows>
                       ((scores[r + 1][1] <= lower) & bit << 24);
       bits |= __builtin_shufflevector(bits, bits, 4, 5, 6, 7, 0, 1, 2, 3);
       bits |= __builtin_shufflevector(bits, bits, 2, 3, 0, 1, 6, 7, 4, 5);
-      any |= hits[r / 2] = bits[0] | bits[1];
+      hits[r / 2] = static_cast<unsigned>(bits[0]) | static_cast<unsigned>(bits[1]);
+      any |= hits[r / 2];
     }
     if (any == 0) continue;
     if (count < kRows) hits[kRows / 2 - 1] &= 0xFFFFU;

@@ -24,7 +24,7 @@ constexpr float kNarrowCosine = 0.99F;
 
 struct Split {
   CellMembers members;
-  MatrixF centres;  ///< In the frame.
+  MatrixF centres;  ///< Scaled by the ruler.
 };
 
 /// k-means works with products, which are accurate only near the origin, so rows are moved there.
@@ -32,8 +32,8 @@ struct Split {
 class LocalView {
  public:
   /// A view from the first of the given rows.
-  LocalView(const Frame& frame, const MatrixF& rows) : origin_(rows.row(0)) {
-    if (!frame.ignore_sign) return;
+  LocalView(const Ruler& ruler, const MatrixF& rows) : origin_(rows.row(0)) {
+    if (!ruler.ignore_sign) return;
     flips_ = std::ranges::all_of(row_range(0, rows.rows()), [&](int i) {
       return std::abs(rows.row(i).dot(origin_)) > kNarrowCosine;
     });
@@ -65,15 +65,15 @@ class LocalView {
 };
 
 /// Splits the listed rows by k-means on a sample of them. Parts may be empty.
-Split split_rows(const RowsView& points, const Frame& frame, const std::vector<int>& rows,
+Split split_rows(const RowsView& points, const Ruler& ruler, const std::vector<int>& rows,
                  Index parts, std::uint64_t seed) {
   const Index n = std::ssize(rows);
   std::vector<int> sample;
   for (const Index i : Random(seed).sample(n, kTrainingPointsPerCentre * parts)) {
     sample.push_back(rows[i]);
   }
-  MatrixF training = frame.place(points, sample);
-  const LocalView view(frame, training);
+  MatrixF training = ruler.place(points, sample);
+  const LocalView view(ruler, training);
   const KMeansOptions options{.starts = 1,
                               .max_iterations = kCellIterations,
                               .ignore_sign = view.ignores_sign(),
@@ -83,7 +83,7 @@ Split split_rows(const RowsView& points, const Frame& frame, const std::vector<i
   Split split{.centres = view.from_local(centres)};
   Labels labels(n);
   parallel_blocks(n, kRowsPerAssignment, [&](Index first, Index count) {
-    const MatrixF local = view.to_local(frame.place(points, std::span(rows).subspan(first, count)));
+    const MatrixF local = view.to_local(ruler.place(points, std::span(rows).subspan(first, count)));
     std::ranges::copy(nearest_centres(local, centres, view.ignores_sign()), &labels[first]);
   });
   split.members = positions_by_label(labels, parts);
@@ -101,17 +101,17 @@ CellMembers without_empty(CellMembers cells) {
 Index cells_for(Index points) { return (points + kPointsPerCell - 1) / kPointsPerCell; }
 
 /// k-means within each region of a coarser k-means, `levels` deep.
-Split split_in_levels(const RowsView& points, const Frame& frame, const std::vector<int>& rows,
+Split split_in_levels(const RowsView& points, const Ruler& ruler, const std::vector<int>& rows,
                       int levels, std::uint64_t seed) {
   const Index parts = std::lround(std::pow(cells_for(std::ssize(rows)), 1.0 / levels));
-  Split top = split_rows(points, frame, rows, parts, seed);
+  Split top = split_rows(points, ruler, rows, parts, seed);
   if (levels == 1) return top;
   CellMembers regions = without_empty(std::move(top.members));
   // Threads end together if the largest tasks come first.
   std::ranges::stable_sort(regions, std::greater(), std::ranges::size);
   std::vector<Split> splits(regions.size());
   parallel_for(std::ssize(regions), [&](Index r) {
-    splits[r] = split_in_levels(points, frame, regions[r], levels - 1, seed + r);
+    splits[r] = split_in_levels(points, ruler, regions[r], levels - 1, seed + r);
   });
   Split cells;
   for (Split& split : splits) std::ranges::move(split.members, std::back_inserter(cells.members));
@@ -134,21 +134,21 @@ std::vector<std::vector<int>> positions_by_label(std::span<const int> labels, In
   return positions;
 }
 
-CellMembers kmeans_cells(const RowsView& points, const Frame& frame, std::uint64_t seed) {
+CellMembers kmeans_cells(const RowsView& points, const Ruler& ruler, std::uint64_t seed) {
   const auto levels =
       static_cast<int>(1 + std::log(cells_for(points.rows())) / std::log(kMostParts));
-  const Split cells = split_in_levels(points, frame, row_range(0, points.rows()), levels, seed);
+  const Split cells = split_in_levels(points, ruler, row_range(0, points.rows()), levels, seed);
   // The regions' borders cut cells badly. Letting points cross them halves the search's work.
   const RowMatrix<int> around =
-      nearest_others(CellStore(view_rows(cells.centres), frame.ignore_sign), kRivalCells);
+      nearest_others(CellStore(view_rows(cells.centres), ruler.ignore_sign), kRivalCells);
   Labels labels(points.rows());
   parallel_for(around.rows(), [&](Index cell) {
     std::vector<Index> rivals{cell};
     std::ranges::copy(around.row(cell), std::back_inserter(rivals));
     const std::vector<int>& members = cells.members[cell];
     const MatrixF centres = Points(cells.centres).copy<float>(rivals);
-    const LocalView view(frame, centres);
-    const Labels nearest = nearest_centres(view.to_local(frame.place(points, members)),
+    const LocalView view(ruler, centres);
+    const Labels nearest = nearest_centres(view.to_local(ruler.place(points, members)),
                                            view.to_local(centres), view.ignores_sign());
     for (std::size_t i = 0; i < members.size(); ++i) labels[members[i]] = rivals[nearest[i]];
   });

@@ -13,7 +13,7 @@ namespace lnrsi {
                                                                Index count);
 
 /// Compact cells of about a hundred points, in time that grows little faster than n.
-[[nodiscard]] CellMembers kmeans_cells(const RowsView& points, const Frame& frame,
+[[nodiscard]] CellMembers kmeans_cells(const RowsView& points, const Ruler& ruler,
                                        std::uint64_t seed);
 
 }  // namespace lnrsi

@@ -28,7 +28,7 @@ constexpr double kSpareReach = 1.5;
 /// Asking for more neighbours than this widens the reach in proportion.
 constexpr Index kNeighboursPerReach = 48;
 constexpr Index kMostQueriesPerProbe = 256;
-constexpr Index kQueriesPerHoming = 1 << 14;
+constexpr Index kQueriesPerHoming = 16384;
 
 template <typename Value>
 Value quantile_of(std::vector<Value> values, double share) {
@@ -41,13 +41,13 @@ Value quantile_of(std::vector<Value> values, double share) {
 
 Prober::Prober(const CellStore& store, std::uint64_t seed)
     : store_(store),
-      centre_offsets_(store.frame.offsets(store.centres)),
-      centre_store_(view_rows(store.centres), store.frame.ignore_sign) {
+      centre_offsets_(store.ruler.offsets(store.centres)),
+      centre_store_(view_rows(store.centres), store.ruler.ignore_sign) {
   calibrate(seed);
 }
 
 MatrixF Prober::centre_distances(std::span<const int> cells, const MatrixF& placed) const {
-  Panels panels(panels_for(placed.rows()), placed.cols(), store_.frame.scoring);
+  Panels panels(panels_for(placed.rows()), placed.cols(), store_.ruler.scoring);
   panels.fill(0, placed, row_range(0, placed.rows()));
   MatrixF distances = panels.scores(store_.centres, cells);
   for (Index c = 0; c < distances.rows(); ++c) {
@@ -92,8 +92,8 @@ void Prober::calibrate(std::uint64_t seed) {
   const Index count = truth.indices.rows();
   const std::vector<int> all_cells = row_range(0, store_.cells());
   const std::vector<int> homes = home_cells(sample);
-  const MatrixF placed = store_.frame.place(store_.points, sample.rows);
-  const VectorF offsets = store_.frame.offsets(placed);
+  const MatrixF placed = store_.ruler.place(store_.points, sample.rows);
+  const VectorF offsets = store_.ruler.offsets(placed);
   const MatrixF home_centres = Points(store_.centres).copy<float>({homes.begin(), homes.end()});
 
   // For each true neighbour, the margin and the reach that would just find it.
@@ -105,8 +105,8 @@ void Prober::calibrate(std::uint64_t seed) {
     const MatrixF to_home = centre_distances(all_cells, home_centres.middleRows(first, rows));
     for (Index q = first; q < first + rows; ++q) {
       const VectorF spacings = to_home.col(q - first);
-      const float radius = store_.frame.scale * truth.distances(q, kRadiusNeighbours - 1);
-      const float blur = store_.frame.rounding * offsets[q] + 1e-30F;
+      const float radius = store_.ruler.scale * truth.distances(q, kRadiusNeighbours - 1);
+      const float blur = store_.ruler.rounding * offsets[q] + 1e-30F;
       cell_margins.row(q) = to_query.col(q - first) / (radius * radius + blur);
       cell_margins(q, homes[q]) = 0;
       for (Index j = 0; j < kRadiusNeighbours; ++j) {
@@ -144,7 +144,7 @@ std::vector<int> Prober::home_cells(const Queries& queries) const {
   for (Index first = 0; first < total; first += kQueriesPerHoming) {
     const Index count = std::min(kQueriesPerHoming, total - first);
     const MatrixF placed =
-        store_.frame.place(queries.source, std::span(queries.rows).subspan(first, count));
+        store_.ruler.place(queries.source, std::span(queries.rows).subspan(first, count));
     const Neighbours nearest =
         search_all_cells(centre_store_, {view_rows(placed), row_range(0, count), false, 1});
     std::copy_n(nearest.indices.data(), count, &homes[first]);

@@ -12,7 +12,9 @@ namespace {
 constexpr int kMostCountedKeys = 96;
 
 int point_of_key(std::int64_t key) { return static_cast<int>(key); }
-float distance_of_key(std::int64_t key) { return std::bit_cast<float>(point_of_key(key >> 32)); }
+float distance_of_key(std::int64_t key) {
+  return std::bit_cast<float>(point_of_key(static_cast<std::uint64_t>(key) >> 32U));
+}
 
 LNRSI_VECTORISED double true_distance(const float* x, const float* y, Index dims,
                                       bool ignore_sign) {
@@ -61,14 +63,14 @@ LNRSI_VECTORISED void sort_by_counting(std::int64_t* keys, int count) {
 }  // namespace
 
 // Two scores, each off by at most rounding * (3 offset + 2 distance^2), give the stretch and slack.
-Shortlist::Shortlist(const RowsView& points, const Frame& frame, const float* query, float offset,
+Shortlist::Shortlist(const RowsView& points, const Ruler& ruler, const float* query, float offset,
                      int self, int wanted)
     : points_(&points),
-      frame_(&frame),
+      ruler_(&ruler),
       query_(query),
       offset_(offset),
-      stretch_(1 + 8 * frame.rounding),
-      slack_(10 * frame.rounding * offset),
+      stretch_(1 + 8 * ruler.rounding),
+      slack_(10 * ruler.rounding * offset),
       self_(self),
       wanted_(wanted),
       best_((wanted + kLanes - 1) / kLanes * kLanes, kNoScore),
@@ -77,8 +79,9 @@ Shortlist::Shortlist(const RowsView& points, const Frame& frame, const float* qu
 
 std::int64_t Shortlist::key(int point) const noexcept {
   const auto distance = static_cast<float>(
-      true_distance(query_, points_->row(point).data(), points_->cols(), frame_->ignore_sign));
-  return std::int64_t{std::bit_cast<int>(distance)} << 32 | point;
+      true_distance(query_, points_->row(point).data(), points_->cols(), ruler_->ignore_sign));
+  return static_cast<std::int64_t>(std::uint64_t{std::bit_cast<std::uint32_t>(distance)} << 32U) +
+         point;
 }
 
 void Shortlist::drop_beyond_limit() noexcept {

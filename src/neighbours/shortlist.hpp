@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "neighbours/frame.hpp"
+#include "neighbours/ruler.hpp"
 #include "runtime/lanes.hpp"
 
 namespace lnrsi {
@@ -17,17 +17,17 @@ namespace lnrsi {
 /// does not depend on the order of the offers.
 class Shortlist {
  public:
-  /// `query` is in the points' own coordinates, and `offset` is its Frame::offsets().
+  /// `query` is in the points' own coordinates, and `offset` is its Ruler::offsets().
   /// The point `self` is never taken.
-  Shortlist(const RowsView& points, const Frame& frame, const float* query, float offset, int self,
+  Shortlist(const RowsView& points, const Ruler& ruler, const float* query, float offset, int self,
             int wanted);
 
   /// No point with a higher score is of use.
   [[nodiscard]] float limit() const { return limit_; }
   [[nodiscard]] bool is_full() const { return best_[wanted_ - 1] < kNoScore; }
-  /// The squared distance, in the frame, that holds the wanted number of points so far.
+  /// The squared distance, scaled by the ruler, that holds the wanted number of points so far.
   [[nodiscard]] float squared_radius() const {
-    return std::max(0.0F, 2 * best_[wanted_ - 1] + offset_) + frame_->rounding * offset_;
+    return std::max(0.0F, 2 * best_[wanted_ - 1] + offset_) + ruler_->rounding * offset_;
   }
   /// False once enough copies of the query are known that come before `point`.
   [[nodiscard]] bool could_take(int point) const { return point < last_copy_; }
@@ -70,7 +70,7 @@ class Shortlist {
   [[nodiscard]] std::int64_t key(int point) const noexcept;
 
   const RowsView* points_;
-  const Frame* frame_;
+  const Ruler* ruler_;
   const float* query_;
   float offset_;
   float stretch_;

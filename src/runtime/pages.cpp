@@ -9,7 +9,7 @@ namespace lnrsi {
 
 void advise_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
-  constexpr std::size_t kLeastAdvisedBytes = 4 << 20;
+  constexpr std::size_t kLeastAdvisedBytes = 4U << 20U;
   if (bytes < kLeastAdvisedBytes) return;
   // Advice on only a part would split the block's mapping, which realloc could then not move.
   const std::size_t before = reinterpret_cast<std::uintptr_t>(block) % sysconf(_SC_PAGESIZE);

@@ -11,7 +11,7 @@ namespace {
 
 /// The queue tells which rows come next, so they are fetched from memory this far ahead.
 constexpr std::size_t kRowsAhead = 8;
-constexpr std::size_t kRowsPerInterruptCheck = 1 << 14;
+constexpr std::size_t kRowsPerInterruptCheck = 16384;
 
 void prefetch_graph_row(const Graph& graph, int row) {
   constexpr int kPerCacheLine = 16;

@@ -19,7 +19,7 @@ constexpr Index kRitzTile = 256;
 /// A residual this small beside an eigenvalue fixes that value to about its square.
 constexpr double kRoughResidual = 0.15;
 /// Rounding the vectors to float leaves about this residual, relative to the largest eigenvalue.
-constexpr double kResidualFloor = 2e-7;
+constexpr double kRoundedResidual = 2e-7;
 /// Below that floor, only a value that still falls by this share shows work left to do.
 constexpr double kFallingShare = 0.03;
 /// Products after which the tolerance suffices, even if the eigenvalues are smaller than it.
@@ -154,7 +154,7 @@ class SubspaceIteration {
 
   /// The largest ratio of a wanted residual to what is asked of it.
   [[nodiscard]] double excess() const {
-    const double floor = (falling_ ? kResidualFloor : 1) * kResidualFloor * upper_ + 1e-30;
+    const double floor = (falling_ ? kRoundedResidual : 1) * kRoundedResidual * upper_ + 1e-30;
     // Where eigenvalues lie below the tolerance, meeting it would not yet tell them apart.
     const double rough = std::max(floor, kRoughResidual * values_[goal_.wanted - 1]);
     const bool patient = products_ < patience_;

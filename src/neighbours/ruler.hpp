@@ -32,8 +32,8 @@ enum class Scoring {
 };
 
 /// How a set of points is scored in float. Euclidean rows are scaled so that their squares fit.
-struct Frame {
-  Frame(const RowsView& points, bool ignore_sign);
+struct Ruler {
+  Ruler(const RowsView& points, bool ignore_sign);
 
   /// The listed rows, scaled.
   [[nodiscard]] MatrixF place(const RowsView& points, std::span<const int> rows) const;

@@ -1,4 +1,4 @@
-#include "neighbours/frame.hpp"
+#include "neighbours/ruler.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,8 +9,8 @@
 namespace lnrsi {
 namespace {
 
-constexpr Index kFrameTasks = 32;
-constexpr Index kLeastFrameRows = 4096;
+constexpr Index kRulerTasks = 32;
+constexpr Index kLeastRulerRows = 4096;
 /// Queries may lie anywhere, but their scores must stay finite.
 constexpr float kFarthestQuery = 1e14F;
 constexpr int kLargestScaleExponent = 120;
@@ -36,7 +36,7 @@ double mean_crowd(const RowsView& points, float blur) {
 
 }  // namespace
 
-Frame::Frame(const RowsView& points, bool ignore_sign)
+Ruler::Ruler(const RowsView& points, bool ignore_sign)
     : ignore_sign(ignore_sign),
       rounding(std::numeric_limits<float>::epsilon() / 2 *
                (4 + std::sqrt(static_cast<float>(points.cols())))) {
@@ -46,8 +46,8 @@ Frame::Frame(const RowsView& points, bool ignore_sign)
     scoring = crowded ? Scoring::both_signs : Scoring::product;
     return;
   }
-  const Index per_task = std::max(kLeastFrameRows, points.rows() / kFrameTasks + 1);
-  VectorF largest = VectorF::Zero(kFrameTasks);
+  const Index per_task = std::max(kLeastRulerRows, points.rows() / kRulerTasks + 1);
+  VectorF largest = VectorF::Zero(kRulerTasks);
   parallel_blocks(points.rows(), per_task, [&](Index first, Index count) {
     largest[first / per_task] = points.middleRows(first, count).cwiseAbs().maxCoeff();
   });
@@ -56,7 +56,7 @@ Frame::Frame(const RowsView& points, bool ignore_sign)
   scale = std::ldexp(1.0F, std::clamp(-exponent, -kLargestScaleExponent, kLargestScaleExponent));
 }
 
-MatrixF Frame::place(const RowsView& points, std::span<const int> rows) const {
+MatrixF Ruler::place(const RowsView& points, std::span<const int> rows) const {
   constexpr Index kRowsAhead = 8;
   MatrixF placed(rows.size(), points.cols());
   for (Index i = 0; i < placed.rows(); ++i) {
@@ -67,7 +67,7 @@ MatrixF Frame::place(const RowsView& points, std::span<const int> rows) const {
   return placed;
 }
 
-VectorF Frame::offsets(const MatrixF& placed) const {
+VectorF Ruler::offsets(const MatrixF& placed) const {
   VectorF squares = VectorF::Zero(placed.rows());
   if (scoring != Scoring::product) return squares;
   // Row by row in step, because Eigen's order of addition would depend on each row's alignment.
