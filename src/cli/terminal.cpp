@@ -34,6 +34,7 @@ void print_remarks(const Summary& summary, const std::string& prefix, bool quiet
 
 void print_details(const Summary& summary) {
   std::vector<std::string> counts;
+  counts.reserve(summary.k_candidates.size());
   for (const GroupCount& count : summary.k_candidates) {
     counts.push_back(text(count.k, " (score ", std::setprecision(3), count.score, ")"));
   }
@@ -51,6 +52,7 @@ void print_details(const Summary& summary) {
                     " iterations, residual ", std::setprecision(2), ending->primal_residual));
   }
   std::vector<std::string> stages;
+  stages.reserve(summary.stages.size());
   for (const StageTime& time : summary.stages) {
     stages.push_back(text(time.stage, " ", with_decimals(time.seconds, 2)));
   }
@@ -95,6 +97,7 @@ std::string describe_run(const RunRecord& run) {
     line += text(line.empty() ? "" : " x ", size, " ", unit);
   if (run.k) {
     std::vector<std::string> sizes;
+    sizes.reserve(run.group_sizes.size());
     for (const Index size : run.group_sizes) sizes.push_back(std::to_string(size));
     line += text(": ", *run.k, *run.k == 1 ? " group of " : " groups of ", io::listed(sizes));
   }

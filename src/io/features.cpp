@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "io/contents.hpp"
 #include "io/labels.hpp"
@@ -37,6 +38,36 @@ bool counts_rows(const Matrix& numbers, Index slot) {
   return true;
 }
 
+/// Whether a column holds a few whole numbers, many times each, beside one of fractions.
+bool looks_like_labels(const Matrix& numbers, Index slot, Index beside) {
+  constexpr Index kRowsPerLabel = 5;
+  constexpr Index kMostLabels = 100;
+  std::set<double> labels;
+  bool has_fraction = false;
+  for (Index row = 0; row < numbers.rows(); ++row) {
+    const double value = numbers(row, slot);
+    if (value != std::floor(value)) return false;
+    labels.insert(value);
+    if (std::ssize(labels) > std::min(kMostLabels, numbers.rows() / kRowsPerLabel)) return false;
+    has_fraction |= numbers(row, beside) > std::floor(numbers(row, beside));
+  }
+  return has_fraction && labels.size() > 1;
+}
+
+/// Points out a first or last feature that may be labels under no known heading.
+void doubt_outer_columns(const Layout& layout, const Table& table,
+                         const std::vector<std::size_t>& features,
+                         std::vector<std::string>& notes) {
+  if (features.size() < 2) return;
+  for (const auto& [outer, inner] :
+       {std::pair(features[0], features[1]), {features.back(), features.end()[-2]}}) {
+    if (!looks_like_labels(table.numbers, table.slots[outer], table.slots[inner])) continue;
+    notes.push_back(text(layout.describe(outer),
+                         " is used as a feature, but looks like labels; if so, add --truth ",
+                         outer + 1, " or --ignore ", outer + 1));
+  }
+}
+
 /// Settles the kind of a column that had no value in the first rows.
 Column::Kind settle_kind(const Layout& layout, const Table& table, std::size_t column) {
   bool has_number = false;
@@ -57,12 +88,13 @@ Column::Kind settle_kind(const Layout& layout, const Table& table, std::size_t c
 }
 
 /// Keeps the listed columns, which ascend, without a second copy of the matrix.
-void keep_columns(Matrix& numbers, const std::vector<Index>& kept) {
+void keep_columns(Table& table, const std::vector<std::size_t>& kept) {
+  Matrix& numbers = table.numbers;
   if (std::ssize(kept) == numbers.cols()) return;
   const Index rows = numbers.rows();
   double* next = numbers.data();
   for (Index row = 0; row < rows; ++row) {
-    for (const Index slot : kept) *next++ = numbers(row, slot);
+    for (const std::size_t column : kept) *next++ = numbers(row, table.slots[column]);
   }
   const Index size = next - numbers.data();
   numbers.resize(numbers.size(), 1);
@@ -109,7 +141,7 @@ Contents read_features(Layout layout, const Selection& selection) {
 
   Table table = parse_table(layout);
   Contents contents{.notes = table.notes};
-  std::vector<Index> kept;
+  std::vector<std::size_t> kept;
   for (const std::size_t i : candidates) {
     check_interrupt();
     const Column& column = layout.columns[i];
@@ -123,7 +155,7 @@ Contents read_features(Layout layout, const Selection& selection) {
     } else if (!wanted[i] && candidates.size() > 1 && counts_rows(table.numbers, table.slots[i])) {
       left_out.push_back(layout.describe(i) + " as a row counter");
     } else {
-      kept.push_back(table.slots[i]);
+      kept.push_back(i);
       if (layout.has_header) contents.column_names.push_back(column.name);
     }
   }
@@ -134,9 +166,10 @@ Contents read_features(Layout layout, const Selection& selection) {
   if (!left_out.empty()) {
     contents.notes.push_back("left out " + listed(left_out) + "; --columns chooses the features");
   }
+  if (!are_listed) doubt_outer_columns(layout, table, kept, contents.notes);
   if (truth) contents.truth = labels_of_column(layout, table, *truth);
   if (names != none) contents.row_names = std::move(table.words[table.slots[names]]);
-  keep_columns(table.numbers, kept);
+  keep_columns(table, kept);
   contents.array.shape = {table.numbers.rows(), table.numbers.cols()};
   contents.array.values = std::move(table.numbers);
   return contents;

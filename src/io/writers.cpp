@@ -34,7 +34,7 @@ std::string_view bytes_of(const Scalar* values, Index count) {
 
 template <typename Scalar>
 void write_npy_as(OutputFile& file, const Points& points, const Shape& shape) {
-  constexpr Index kValuesPerBlock = 1 << 18;
+  constexpr Index kValuesPerBlock = 1U << 18U;
   file.write(npy_header(shape, kStoredAs<Scalar>));
   const Index step = kValuesPerBlock / std::max<Index>(1, points.cols()) + 1;
   for (Index first = 0; first < points.rows(); first += step) {

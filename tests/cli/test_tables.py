@@ -38,6 +38,8 @@ FORMS = {
     ],
     "space after comma": lines(", "),
     "exponents": lines(cell="{:+.8E}".format),
+    "fortran": [row.replace("E", "D") for row in lines(" ", "{:.8E}".format)],
+    "printed frame": ["  " + " ".join(NAMES), *(f"{i} {row}" for i, row in enumerate(lines(" ")))],
     "decimal commas": lines(";", comma),
     "decimal commas by tabs": lines("\t", comma),
     "decimal commas by spaces": lines(" ", comma),
@@ -107,6 +109,12 @@ def test_columns_that_are_left_out_are_named_and_can_be_asked_for(lnrsi):
     assert all(name in note for name in ("'id'", "'place'", "'class'"))
     assert lnrsi.read("table.csv", "--columns", "id,4-5")[3].tolist() == [3, 9, 1]
     assert lnrsi.read("table.csv", "--ignore", "X")[3].tolist() == [9]
+
+
+def test_a_column_like_labels_is_kept_but_pointed_out(lnrsi):
+    summary = lnrsi.summary("convert", save([f"{row},{i % 2}" for i, row in enumerate(lines())]))
+    assert summary["features"] == 4
+    assert "--ignore 4" in summary["notes"][0]
 
 
 def test_wavelengths_above_spectra_are_a_header(lnrsi):
@@ -198,7 +206,7 @@ def test_stacked_tables_must_agree(lnrsi):
 
 TRUTHS = {
     "words": WORDS,
-    "headed words": ["species", *WORDS],
+    "headed words": ["animal", *WORDS],
     "headed numbers": ["y", *(str(i // 4) for i in range(12))],
     "spelled numbers": [f"{i // 4:.{i % 3}e}" for i in range(12)],
     "one line": [" ".join(str(i // 4) for i in range(12))],

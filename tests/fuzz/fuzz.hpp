@@ -17,7 +17,7 @@ inline void require(bool holds) {
 
 /// A parser may succeed, or refuse in one line. Any other ending is a finding.
 inline void attempt(const std::function<void()>& parse) {
-  constexpr std::size_t kBudget = 16 << 20;
+  constexpr std::size_t kBudget = 16U << 20U;
   const lnrsi::Job job({.threads = 1, .memory = kBudget});
   try {
     parse();

@@ -10,19 +10,19 @@ void fuzz(std::string_view bytes) {
   if (bytes.empty()) return;
   const auto choices = static_cast<unsigned char>(bytes[0]);  // The first byte sets the options.
   Selection selection;
-  if (choices & 4) selection.truth = "2";
-  if (choices & 8) selection.table.header = (choices & 16) != 0;
-  if (choices & 128) selection.table.decimal_mark = ',';
-  if (choices & 64) selection.table.columns = {"1", "2", "3", (choices & 32) ? "3-5" : "4"};
+  if (choices & 4U) selection.truth = "2";
+  if (choices & 8U) selection.table.header = (choices & 16U) != 0;
+  if (choices & 128U) selection.table.decimal_mark = ',';
+  if (choices & 64U) selection.table.columns = {"1", "2", "3", (choices & 32U) ? "3-5" : "4"};
   attempt([&] {
     std::string content(bytes.substr(1));
     normalise_text(content);
-    if (choices & 2) {
+    if (choices & 2U) {
       const lnrsi::NamedLabels found = labels_of_text(content, selection.truth, 3);
       for (const int label : found.labels) require(label >= 0 && label < std::ssize(found.names));
       return;
     }
     const Layout layout = infer_layout(content, selection.table);
-    use(choices & 1 ? read_track_table(layout, selection) : read_features(layout, selection));
+    use(choices & 1U ? read_track_table(layout, selection) : read_features(layout, selection));
   });
 }

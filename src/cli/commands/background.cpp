@@ -1,6 +1,6 @@
 #include "lnrsi/background.hpp"
 
-#include <algorithm>
+#include <cstdlib>
 #include <iomanip>
 
 #include "cli/shared.hpp"
@@ -20,7 +20,8 @@ class FrameFolder {
     std::error_code absent;
     for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
       const std::string name = entry.path().filename().string();
-      if (name == file_name(std::atol(name.c_str())) && entry.is_regular_file()) continue;
+      if (name == file_name(std::strtol(name.c_str(), nullptr, 10)) && entry.is_regular_file())
+        continue;
       throw InputError(text("cannot replace ", folder.string(), ": it holds ", name,
                             ", which lnrsi did not write; move it, or choose another -o"));
     }

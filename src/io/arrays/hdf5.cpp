@@ -12,7 +12,7 @@
 namespace lnrsi::io {
 namespace {
 
-constexpr hsize_t kElementsPerSlab = 1 << 22;
+constexpr hsize_t kElementsPerSlab = 1U << 22U;
 
 /// Passes on the result of an HDF5 call, or refuses the file with the innermost cause.
 template <typename Result>
@@ -95,11 +95,14 @@ Array read_hdf5_words(hid_t dataset, hid_t type, const Shape& shape) {
   Array array{.kind = Array::Kind::words, .shape = shape};
   if (H5Tis_variable_str(type) > 0) {
     std::vector<char*> words(count);
-    hdf5_checked(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, std::data(words)));
-    for (char* const word : words) {
-      array.words.emplace_back(word ? word : "");
-      H5free_memory(word);
-    }
+    void* const buffer = static_cast<void*>(words.data());
+    hdf5_checked(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer));
+    for (const char* const word : words) array.words.emplace_back(word ? word : "");
+#if H5_VERSION_GE(1, 12, 0)
+    H5Treclaim(type, Hdf5Id(H5Dget_space(dataset)), H5P_DEFAULT, buffer);
+#else
+    H5Dvlen_reclaim(type, Hdf5Id(H5Dget_space(dataset)), H5P_DEFAULT, buffer);
+#endif
     return array;
   }
   std::string stored(count * length, '\0');

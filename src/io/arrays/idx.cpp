@@ -42,7 +42,7 @@ Array read_idx(Source& source) {
   Shape shape(word[3]);
   for (Index& size : shape) {
     source.read(word.data(), word.size());
-    for (const char digit : word) size = size << 8 | static_cast<unsigned char>(digit);
+    for (const char digit : word) size = size * 256 + static_cast<unsigned char>(digit);
   }
   Array array = read_elements(source, shape, type);
   source.expect_end();

@@ -18,7 +18,9 @@ namespace {
 
 constexpr std::int64_t kMatHeaderBytes = 128;
 constexpr std::int64_t kMatTagBytes = 8;
-constexpr std::size_t kMatBlockBytes = 1 << 15;
+/// An element of four bytes or fewer lies within its tag, whose upper half-word is then its size.
+constexpr std::int64_t kMatHalfWord = 0x10000;
+constexpr std::size_t kMatBlockBytes = 1U << 15U;
 
 /// The parts of an array, in the order in which they are stored.
 enum MatPart { kMatFlags, kMatSizes, kMatName, kMatValues };
@@ -42,7 +44,7 @@ class MatStream {
   [[nodiscard]] std::int64_t word(const char* bytes) const {
     std::int64_t value = 0;
     for (int i = 0; i < 4; ++i) {
-      value = value << 8 | static_cast<unsigned char>(bytes[little_endian_ ? 3 - i : i]);
+      value = value * 256 + static_cast<unsigned char>(bytes[little_endian_ ? 3 - i : i]);
     }
     return value;
   }
@@ -106,8 +108,8 @@ void check_mat_elements(MatStream& stream, bool wants_container) {
   for (std::array<char, kMatTagBytes> tag; stream.read(tag.data(), kMatTagBytes) == kMatTagBytes;) {
     while (!ends.empty() && ends.back() <= place) ends.pop_back();
     place += kMatTagBytes;
-    const std::int64_t type = stream.word(tag.data()) & 0xffff;
-    const std::int64_t within_tag = stream.word(tag.data()) >> 16;
+    const std::int64_t type = stream.word(tag.data()) % kMatHalfWord;
+    const std::int64_t within_tag = stream.word(tag.data()) / kMatHalfWord;
     const std::int64_t bytes = within_tag > 0 ? within_tag : stream.word(tag.data() + 4);
     if (type == MAT_T_MATRIX) {
       check_nesting(std::ssize(ends));
@@ -118,7 +120,7 @@ void check_mat_elements(MatStream& stream, bool wants_container) {
     const std::string data = within_tag > 0 ? "" : skim_mat_element(stream, bytes);
     if (within_tag == 0) place += (bytes + kMatTagBytes - 1) / kMatTagBytes * kMatTagBytes;
     if (part == kMatFlags && data.size() >= 4) {
-      const std::int64_t sort = stream.word(data.data()) & 0xff;
+      const std::int64_t sort = stream.word(data.data()) % 256;
       is_dense = sort >= MAT_C_DOUBLE && sort <= MAT_C_UINT64;
       const bool is_array = is_dense || sort == MAT_C_SPARSE || sort == MAT_C_CHAR;
       if (ends.size() == 1 && is_array == wants_container) return;

@@ -76,7 +76,7 @@ class MarketLines {
   }
 
  private:
-  static constexpr int kLinesPerCheck = 1 << 12;
+  static constexpr int kLinesPerCheck = 1U << 12U;
   RecordReader reader_;
   Record record_;
 };

@@ -11,8 +11,8 @@
 namespace lnrsi::io {
 namespace {
 
-constexpr std::size_t kLongestNpyHeader = 1 << 20;
-constexpr int kLongestNpyText = 1 << 20;
+constexpr std::size_t kLongestNpyHeader = 1U << 20U;
+constexpr int kLongestNpyText = 1U << 20U;
 constexpr char kNativeOrder = std::endian::native == std::endian::little ? '<' : '>';
 
 [[noreturn]] void refuse_npy_header(std::string_view part) {
@@ -87,7 +87,7 @@ NpyHeader read_npy_header(Source& source) {
   std::array<unsigned char, 4> digits = {};
   source.read(reinterpret_cast<char*>(digits.data()), version == 1 ? 2 : 4);
   std::size_t length = 0;
-  for (int i = 3; i >= 0; --i) length = length << 8 | digits[i];
+  for (int i = 3; i >= 0; --i) length = length * 256 + digits[i];
   if (length > kLongestNpyHeader) refuse_npy_header("length");
   std::string header(length, '\0');
   source.read(header.data(), length);

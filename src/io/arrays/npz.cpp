@@ -79,8 +79,8 @@ Array read_scipy_sparse(Container& file) {
   const Vector data = numbers("data");
   constexpr double kLargestSize = 1e18;
   if (shape.size() != 2 || !(shape.array().abs() < kLargestSize).all()) refuse_archive("shape");
-  Array matrix = allocate_sparse(static_cast<Index>(shape[0]), static_cast<Index>(shape[1]),
-                                 static_cast<double>(data.size()));
+  const auto count = static_cast<double>(data.size());
+  Array matrix = allocate_sparse(static_cast<Index>(shape[0]), static_cast<Index>(shape[1]), count);
   const Vector outer = numbers(format == "coo" ? "row" : "indptr");
   const Vector inner = numbers(format == "coo" ? "col" : "indices");
   const Index outer_size = format == "coo" ? data.size() : matrix.shape[format == "csc"] + 1;

@@ -14,7 +14,7 @@
 namespace lnrsi::io {
 namespace {
 
-constexpr std::size_t kBytesPerWrite = 1 << 20;
+constexpr std::size_t kBytesPerWrite = 1U << 20U;
 
 /// The standard stream that `path` names, as /dev/stdout does, or -1.
 int standard_descriptor(const std::filesystem::path& path) {
@@ -58,7 +58,7 @@ OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
   temporary_ = temporary_beside(target_);
   descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) fail();
-  if (replaces_) fchmod(descriptor_, earlier.st_mode & 0777);  // A private file stays private.
+  if (replaces_) fchmod(descriptor_, earlier.st_mode & 0777U);  // A private file stays private.
 }
 
 OutputFile::~OutputFile() {

@@ -21,8 +21,8 @@ namespace lnrsi::io {
 namespace {
 
 /// Small enough for zlib's 32-bit counts and for a prompt answer to an interrupt.
-constexpr std::size_t kBytesPerRead = 1 << 22;
-constexpr unsigned kGzipBuffer = 1 << 16;
+constexpr std::size_t kBytesPerRead = 1U << 22U;
+constexpr unsigned kGzipBuffer = 1U << 16U;
 
 [[noreturn]] void refuse_unreadable() {
   throw InputError("cannot be read: " + std::generic_category().message(errno));

@@ -19,7 +19,8 @@ std::string cited(std::string_view text) {
   constexpr std::size_t kLongest = 60;
   if (text.size() <= kLongest) return "'" + printable(text) + "'";
   std::size_t end = kLongest;
-  while (end > 0 && (text[end] & 0xc0) == 0x80) --end;  // Keeps UTF-8 characters whole.
+  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xc0U) == 0x80)
+    --end;  // Keeps UTF-8 characters whole.
   return "'" + printable(text.substr(0, end)) + "...'";
 }
 

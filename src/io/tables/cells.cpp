@@ -17,21 +17,24 @@ constexpr std::string_view kDigits = "0123456789";
 constexpr std::size_t kLongestRespelled = 400;
 constexpr std::array kMissingWords = {"na"sv,   "n/a"sv,  "#n/a"sv, "<na>"sv,
                                       "null"sv, "none"sv, "nan"sv,  "?"sv};
-constexpr std::array kIdNames = {"id"sv,   "ids"sv,      "index"sv, "idx"sv, "name"sv,      "row"sv,
-                                 "file"sv, "filename"sv, "#"sv,     "no."sv, "unnamed: 0"sv};
-constexpr std::array kLabelNames = {"label"sv,   "labels"sv, "class"sv,   "classes"sv, "target"sv,
-                                    "targets"sv, "truth"sv,  "cluster"sv, "category"sv};
+constexpr std::array kIdNames = {"id"sv,     "ids"sv, "index"sv, "idx"sv,
+                                 "name"sv,   "row"sv, "file"sv,  "filename"sv,
+                                 "sample"sv, "#"sv,   "no."sv,   "unnamed: 0"sv};
+constexpr std::array kLabelNames = {"label"sv,    "labels"sv,  "class"sv,  "classes"sv,
+                                    "target"sv,   "targets"sv, "truth"sv,  "cluster"sv,
+                                    "category"sv, "group"sv,   "species"sv};
 
 bool is_among(std::string_view word, const auto& words) {
   return std::ranges::find(words, word) != words.end();
 }
 
 bool parse_plain_number(std::string_view cell, char mark, double& value) {
-  const char* const end = cell.data() + cell.size();
-  return !cell.empty() && scan_number(cell.data(), end, mark, value) == end;
+  const char* const start = cell.data();
+  const char* const end = start + cell.size();
+  return !cell.empty() && scan_number(start, end, mark, value) == end;
 }
 
-/// Replaces the signs and spaces that typography adds by plain ones.
+/// Replaces the signs and spaces of typography, and Fortran's exponent, by plain ones.
 std::string in_plain_signs(std::string_view cell) {
   constexpr std::array<std::pair<std::string_view, char>, 4> kSigns = {
       {{"\u2212", '-'}, {"\u00a0", ' '}, {"\u202f", ' '}, {"\u2009", ' '}}};
@@ -41,6 +44,8 @@ std::string in_plain_signs(std::string_view cell) {
       plain.replace(at, fancy.size(), 1, sign);
     }
   }
+  const std::size_t fortran = std::min(plain.find("D+"), plain.find("D-"));
+  if (fortran != std::string::npos) plain[fortran] = 'e';
   plain.erase(plain.find_last_not_of(' ') + 1).erase(0, plain.find_first_not_of(' '));
   return plain.starts_with('+') && !plain.starts_with("+-") ? plain.substr(1) : plain;
 }

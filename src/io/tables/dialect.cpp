@@ -12,7 +12,7 @@
 namespace lnrsi::io {
 namespace {
 
-constexpr std::size_t kSampleBytes = 1 << 15;
+constexpr std::size_t kSampleBytes = 1U << 15U;
 constexpr std::size_t kLeastSampleRecords = 12;
 constexpr std::size_t kMostSampleRecords = 2000;
 

@@ -137,16 +137,21 @@ bool has_axis_names(Records rows, Columns numeric) {
          2 * std::ranges::count_if(numeric, lies_apart) > std::ssize(numeric);
 }
 
+bool starts_with_text_or_count(Records rows) {
+  const double first = number_at(rows[0], 0);
+  return classify_cell(rows[0].cells[0]) == CellKind::text ||
+         ((first == 0 || first == 1) && rows.size() > 1 && number_at(rows[1], 0) == first + 1);
+}
+
 /// The names that a record above the data gives to the columns, if it fits them.
-std::vector<std::string> fitted_names(const Record& record, const Record& first_row,
-                                      std::size_t width, std::size_t least_cells) {
+std::vector<std::string> fitted_names(const Record& record, Records rows, std::size_t width,
+                                      std::size_t least_cells) {
   if (record.filled_size() > width) return {};
   std::vector<std::string> names(record.cells.begin(), record.cells.end());
   if (names.size() < least_cells) {
     // R writes no name above its column of row names.
-    const std::string_view first = first_row.cells[0];
-    const bool has_row_name = first == "1" || classify_cell(first) == CellKind::text;
-    if (!has_row_name || names.size() < 2 || names.size() + 1 != least_cells) return {};
+    if (names.size() < 2 || names.size() + 1 != least_cells || !starts_with_text_or_count(rows))
+      return {};
     names.insert(names.begin(), "");
   }
   names.resize(width);
@@ -160,7 +165,8 @@ std::vector<std::string> choose_names(const Sample& sample, std::size_t first_ro
   std::vector<std::string> best;
   std::tuple<bool, bool, std::size_t> best_merit;
   for (const Record& record : Records(sample.records).first(first_row)) {
-    auto names = fitted_names(record, sample.records[first_row], sample.width, least_cells);
+    auto names =
+        fitted_names(record, Records(sample.records).subspan(first_row), sample.width, least_cells);
     if (names.empty()) continue;
     std::set<std::string_view> distinct(names.begin(), names.end());
     distinct.erase("");

@@ -115,6 +115,7 @@ std::size_t Layout::named(std::string_view name) const {
 
 std::string Layout::describe_choices() const {
   std::vector<std::string> names;
+  names.reserve(columns.size());
   for (const Column& column : columns) names.push_back(cited(column.name));
   return text("a number from 1 to ", columns.size(), has_header ? ", or " + listed(names) : "");
 }

@@ -14,7 +14,7 @@
 namespace lnrsi::io {
 namespace {
 
-constexpr std::size_t kBytesPerChunk = 1 << 18;
+constexpr std::size_t kBytesPerChunk = 1U << 18U;
 
 /// Whole records that one task parses.
 struct TextChunk {
