@@ -1,10 +1,12 @@
 #include "lnrsi/motion.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <string>
 #include <utility>
 
+#include "affinity/affinity.hpp"
 #include "lnrsi/score.hpp"
+#include "motion/labelling.hpp"
 #include "motion/motion_count.hpp"
 #include "motion/motion_search.hpp"
 #include "motion/track_graph.hpp"
@@ -21,61 +23,31 @@ constexpr int kMostEstimatedMotions = 8;
 constexpr float kMistrackedStrain = 8;
 /// Log odds below which the user hears that the given k splits a motion.
 constexpr double kDoubtfulSeparation = -3;
-constexpr Index kPlacedTracksPerTask = 512;
+/// Steps that look at every pair of groups are left out when there are more groups than this.
+constexpr int kMostComparedGroups = 12;
 
 /// Broken tracks have weaker graphs and fits that converge more slowly, so they get more work.
 MotionEffort effort_for(const TrackPlan& plan, const MotionOptions& options) {
-  if (plan.window_length < std::ssize(plan.key_frames)) return {30, {8, 14}, 3, 6};
-  return {12, {options.k ? 4 : 1}, 1, 1};
+  // An estimate allows for many motions, which leaves pieces to spare.
+  MotionEffort effort{.sweeps = 12, .spare_pieces = {options.k ? 4 : 1}, .exchanges = 1};
+  if (!plan.is_whole()) {
+    effort = {.sweeps = 30, .spare_pieces = {8, 14}, .starts = 3, .exchanges = 6};
+    if (!options.k) effort.spare_pieces = {3, 9};
+  }
+  if (options.k > kMostComparedGroups) effort.exchanges = 0;
+  return effort;
 }
 
-/// A graph over the sample, renumbered as the input is.
-Graph in_input_order(const Graph& graph, const std::vector<Index>& sample, Index n) {
-  std::vector<Eigen::Triplet<float>> edges;
-  edges.reserve(graph.nonZeros());
-  for (Index i = 0; i < graph.rows(); ++i) {
-    for (Graph::InnerIterator edge(graph, i); edge; ++edge) {
-      edges.emplace_back(sample[i], sample[edge.index()], edge.value());
-    }
-  }
-  Graph renumbered(n, n);
-  renumbered.setFromTriplets(edges.begin(), edges.end());
-  return renumbered;
-}
-
-/// Gives every track a label, a score and spectral coordinates, from those of the sample.
-void label_every_track(const Tracks& tracks, const TrackPlan& plan,
-                       const TrackNeighbours& neighbours, const RigidGroups& rigid,
-                       const Labels& sampled, const MatrixF& embedding, Grouping& result) {
-  const Stage stage("assign", result.summary);
-  const Index n = tracks.count();
-  result.labels.assign(n, kRejected);
-  result.outlier_scores.resize(n);
-  result.embedding.setZero(n, embedding.cols());
-  const RigidGroups::Placement own = rigid.place_own(sampled);
-  for (Index i = 0; i < std::ssize(plan.sample); ++i) {
-    result.labels[plan.sample[i]] = sampled[i];
-    result.outlier_scores[plan.sample[i]] = own.strain[i];
-    result.embedding.row(plan.sample[i]) = embedding.row(i);
-  }
-  std::vector<Index> rest = tracks.distinct();
-  std::erase_if(rest, [&](Index track) { return result.labels[track] != kRejected; });
-  parallel_blocks(std::ssize(rest), kPlacedTracksPerTask, [&](Index first, Index count) {
-    const std::vector<Index> block(rest.begin() + first, rest.begin() + first + count);
-    const RowMatrix<int> nearest = neighbours.of(block);
-    const RigidGroups::Placement placed =
-        rigid.place(tracks.table(block, plan.key_frames), nearest, sampled);
-    for (Index i = 0; i < count; ++i) {
-      result.labels[block[i]] = placed.labels[i];
-      result.outlier_scores[block[i]] = placed.strain[i];
-      if (nearest(i, 0) >= 0) result.embedding.row(block[i]) = embedding.row(nearest(i, 0));
-    }
-  });
-  for (Index track = 0; track < n; ++track) {
-    result.labels[track] = result.labels[tracks.twin(track)];
-    result.outlier_scores[track] = result.outlier_scores[tracks.twin(track)];
-    result.embedding.row(track) = result.embedding.row(tracks.twin(track));
-  }
+/// A handful of tracks cannot represent each other, which leaves their graph empty. Nearness in
+/// place and velocity then stands in for it.
+void fill_empty_graph(const RowMatrix<int>& neighbours, Graph& affinity, Summary& summary) {
+  if (affinity.nonZeros() >= affinity.rows() || affinity.rows() < 2) return;
+  MatrixF weights = (neighbours.array() >= 0).cast<float>();
+  for (Index rank = 1; rank < weights.cols(); ++rank) weights.rightCols(weights.cols() - rank) /= 4;
+  affinity = symmetrised(graph_from_rows(neighbours, weights));
+  const std::string warning =
+      "too few tracks represent each other, so a graph joins those that are near and move alike";
+  if (std::ranges::count(summary.warnings, warning) == 0) summary.warnings.push_back(warning);
 }
 
 void describe_plan(const Tracks& tracks, const TrackPlan& plan, Summary& summary) {
@@ -104,7 +76,10 @@ Grouping group_tracks(const Tracks& tracks, const std::vector<bool>& banned,
 
   const MotionEffort effort = effort_for(plan, options);
   Coherence scene{sample, neighbours.of(plan.sample), {}, plan.horizon / plan.stride};
-  for (const TrackGraph& graph : graphs) scene.affinities.push_back(graph.affinity);
+  for (TrackGraph& graph : graphs) {
+    fill_empty_graph(scene.neighbours, graph.affinity, summary);
+    scene.affinities.push_back(graph.affinity);
+  }
   const RigidGroups rigid(std::move(scene), effort.sweeps);
   const int most = std::min<Index>(options.k.value_or(kMostEstimatedMotions), sample.tracks);
   const MotionSearch search(
@@ -113,10 +88,11 @@ Grouping group_tracks(const Tracks& tracks, const std::vector<bool>& banned,
   {
     const Stage stage("refine", summary);
     chosen = options.k ? search.best(most) : count_motions(search, rigid, most, summary);
-    if (options.k && chosen.k > 1 &&
+    if (options.k && chosen.k > 1 && chosen.k <= kMostComparedGroups &&
         separation(search, rigid, chosen.labels) < kDoubtfulSeparation) {
-      summary.warnings.push_back(text("two of the ", chosen.k, " groups move like one rigid body, ",
-                                      "so there may be fewer motions than that"));
+      summary.warnings.push_back(
+          text("two groups move like one rigid body, so there may be fewer than ", chosen.k,
+               " motions"));
     }
   }
 
@@ -165,11 +141,14 @@ Grouping segment_motion(const Points& rows, const MotionOptions& options) {
       if (rejected[track]) result.labels[track] = kRejected;
     }
   }
+  if (options.k >= std::ssize(tracks.distinct())) {
+    for (Index track = 0; track < rows.rows(); ++track) result.labels[track] = tracks.twin(track);
+  }
   result.labels = renumber(std::move(result.labels));
   result.k = std::ranges::max(result.labels) + 1;
   if (options.k && result.k < *options.k) {
-    result.summary.warnings.push_back(text("the tracks could be told apart into ", result.k,
-                                           " groups, not the ", *options.k, " asked for"));
+    result.summary.warnings.push_back(
+        text("only ", result.k, " of the ", *options.k, " groups asked for could be told apart"));
   }
   return result;
 }

@@ -22,6 +22,8 @@ constexpr double kEigengapWeight = 1.45;
 /// Tracking errors are shared between neighbours, so a larger pair is no surer than this one.
 constexpr double kSurestPairSize = 70;
 constexpr double kNegligibleMergeLoss = 0.3;
+/// Fewer tracks fit any motion, so they cannot show that they have their own.
+constexpr std::size_t kFewestTracksOfAMotion = 5;
 /// The search goes on until this many numbers in a row have failed.
 constexpr int kCountsPastTheLast = 2;
 
@@ -64,25 +66,27 @@ double separation(const MotionSearch& search, const RigidGroups& rigid, const La
       weakest = std::min(weakest, pair_separation(rigid, groups[small], groups[large]));
     }
   }
-  return kSeparationBias + weakest + kEigengapWeight * search.eigengap(std::ssize(groups));
+  const double odds =
+      kSeparationBias + weakest + kEigengapWeight * search.eigengap(std::ssize(groups));
+  return groups[0].size() < kFewestTracksOfAMotion ? std::min(odds, -1.0) : odds;
 }
 
 MotionCandidate count_motions(const MotionSearch& search, const RigidGroups& rigid, int most,
                               Summary& summary) {
-  MotionCandidate chosen = search.best(1);
+  int count = 1;
   std::vector<double> separations;
-  for (int k = 2; k <= std::min(most, chosen.k + kCountsPastTheLast); ++k) {
-    MotionCandidate candidate = search.best(k);
+  for (int k = 2; k <= std::min(most, count + kCountsPastTheLast); ++k) {
+    const MotionCandidate candidate = search.first_try(k);
     if (candidate.k < k) break;
     separations.push_back(separation(search, rigid, candidate.labels));
-    if (separations.back() > 0) chosen = std::move(candidate);
+    if (separations.back() > 0) count = k;
   }
   summary.k_candidates = rank_counts(separations);
-  if (chosen.k == most && most > 1) {
+  if (count == most && most > 1) {
     summary.warnings.push_back(
         text("the estimate stops at ", most, " motions and reached that; give k to find more"));
   }
-  return chosen;
+  return search.best(count);
 }
 
 }  // namespace lnrsi

@@ -79,7 +79,7 @@ double MotionSearch::eigengap(Index k) const {
   return total / static_cast<double>(spectra_.size());
 }
 
-MotionCandidate MotionSearch::best(int k) const {
+MotionCandidate MotionSearch::search(int k, const MotionEffort& effort) const {
   std::vector<MotionCandidate> candidates;
   for (Index graph = 0; graph < std::ssize(spectra_); ++graph) {
     candidates.push_back({.labels = cut(graph, k), .graph = graph});
@@ -103,12 +103,12 @@ MotionCandidate MotionSearch::best(int k) const {
     const auto is_like = [&](const MotionCandidate& start) {
       return score(start.labels, candidate.labels).error < kLikeGroupings;
     };
-    if (std::ssize(starts) < options_.effort.starts && std::ranges::none_of(starts, is_like)) {
+    if (std::ssize(starts) < effort.starts && std::ranges::none_of(starts, is_like)) {
       starts.push_back(std::move(candidate));
     }
   }
   for (MotionCandidate& start : starts) {
-    start.labels = exchange_groups(rigid_, start.labels, blocks_, options_.effort.exchanges);
+    start.labels = exchange_groups(rigid_, start.labels, blocks_, effort.exchanges);
     start.cost = rigid_.cost(start.labels);
   }
   return std::ranges::min(starts, {}, rank);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -40,7 +41,11 @@ class MotionSearch {
                MotionSearchOptions options, Summary& summary);
 
   /// The best grouping with k groups, or with as many as the graphs could tell apart.
-  [[nodiscard]] MotionCandidate best(int k) const;
+  [[nodiscard]] MotionCandidate best(int k) const { return search(k, options_.effort); }
+  /// The same with less effort, which is enough to judge k by.
+  [[nodiscard]] MotionCandidate first_try(int k) const {
+    return search(k, {.starts = 1, .exchanges = std::min(options_.effort.exchanges, 2)});
+  }
 
   /// The logarithm of the ratio of eigenvalue k + 1 to eigenvalue k, averaged over the graphs.
   [[nodiscard]] double eigengap(Index k) const;
@@ -54,6 +59,7 @@ class MotionSearch {
     std::vector<Labels> levels;
   };
 
+  [[nodiscard]] MotionCandidate search(int k, const MotionEffort& effort) const;
   [[nodiscard]] Labels cut(Index graph, int k) const;
 
   const RigidGroups& rigid_;

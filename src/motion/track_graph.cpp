@@ -103,7 +103,7 @@ MatrixF sharpened(const MatrixF& coefficients) {
 std::vector<TrackSetting> track_settings(const TrackPlan& plan, const Parameters& parameters) {
   // Tracks move less within a window than as a whole, so a window needs a tighter fit.
   std::vector<TrackSetting> settings{{3e6, 8, false}, {3e5, 16, true}};
-  if (plan.window_length < std::ssize(plan.key_frames)) {
+  if (!plan.is_whole()) {
     settings = {{3e7, 20, true}, {3e6, 60, true}, {3e8, 20, true}};
   }
   if (parameters.fit && parameters.locality) settings.resize(1);

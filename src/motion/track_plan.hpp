@@ -22,6 +22,8 @@ struct TrackPlan {
   Index window_length = 0;  ///< In key frames. Whole tracks have one window that holds them all.
   std::vector<TrackWindow> windows;
   std::vector<Index> sample;  ///< In the order of Tracks::distinct().
+
+  [[nodiscard]] bool is_whole() const { return window_length == std::ssize(key_frames); }
 };
 
 /// Leaves out the `banned` tracks. Throws InputError if no track is seen in two frames running.

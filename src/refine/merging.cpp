@@ -92,7 +92,8 @@ std::vector<Labels> merge_pieces(const RigidGroups& rigid, const Graph& affinity
 Labels exchange_groups(const RigidGroups& rigid, Labels labels, const std::vector<Members>& blocks,
                        int tries) {
   const int last = std::ranges::max(labels);
-  for (int round = 0; round < kExchangeRounds && last > 0 && !blocks.empty(); ++round) {
+  if (last == 0 || tries == 0 || blocks.empty()) return labels;
+  for (int round = 0; round < kExchangeRounds; ++round) {
     const std::vector<double> promise = rigid.costs_apart(labels, blocks);
     std::vector<Index> order(blocks.size());
     std::iota(order.begin(), order.end(), 0);

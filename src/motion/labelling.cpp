@@ -1,0 +1,71 @@
+#include "motion/labelling.hpp"
+
+#include <algorithm>
+
+#include "runtime/job.hpp"
+#include "runtime/text.hpp"
+
+namespace lnrsi {
+namespace {
+
+constexpr Index kPlacedTracksPerTask = 512;
+
+}  // namespace
+
+Graph in_input_order(const Graph& graph, const std::vector<Index>& sample, Index n) {
+  std::vector<Eigen::Triplet<float>> edges;
+  edges.reserve(graph.nonZeros());
+  for (Index i = 0; i < graph.rows(); ++i) {
+    for (Graph::InnerIterator edge(graph, i); edge; ++edge) {
+      edges.emplace_back(sample[i], sample[edge.index()], edge.value());
+    }
+  }
+  Graph renumbered(n, n);
+  renumbered.setFromTriplets(edges.begin(), edges.end());
+  return renumbered;
+}
+
+void label_every_track(const Tracks& tracks, const TrackPlan& plan,
+                       const TrackNeighbours& neighbours, const RigidGroups& rigid,
+                       const Labels& sampled, const MatrixF& embedding, Grouping& result) {
+  const Stage stage("assign", result.summary);
+  const Index n = tracks.count();
+  result.labels.assign(n, kRejected);
+  result.outlier_scores.setConstant(n, kUnplacedStrain);
+  result.embedding.setZero(n, embedding.cols());
+  const RigidGroups::Placement own = rigid.place_own(sampled);
+  for (Index i = 0; i < std::ssize(plan.sample); ++i) {
+    result.labels[plan.sample[i]] = sampled[i];
+    result.outlier_scores[plan.sample[i]] = own.strain[i];
+    result.embedding.row(plan.sample[i]) = embedding.row(i);
+  }
+  std::vector<Index> rest = tracks.distinct();
+  std::erase_if(rest, [&](Index track) { return result.labels[track] != kRejected; });
+  parallel_blocks(std::ssize(rest), kPlacedTracksPerTask, [&](Index first, Index count) {
+    const std::vector<Index> block(rest.begin() + first, rest.begin() + first + count);
+    const RowMatrix<int> nearest = neighbours.of(block);
+    const RigidGroups::Placement placed =
+        rigid.place(tracks.table(block, plan.key_frames), nearest, sampled);
+    for (Index i = 0; i < count; ++i) {
+      if (nearest(i, 0) < 0) continue;
+      result.labels[block[i]] = placed.labels[i];
+      result.outlier_scores[block[i]] = placed.strain[i];
+      result.embedding.row(block[i]) = embedding.row(nearest(i, 0));
+    }
+  });
+  for (Index track = 0; track < n; ++track) {
+    result.labels[track] = result.labels[tracks.twin(track)];
+    result.outlier_scores[track] = result.outlier_scores[tracks.twin(track)];
+    result.embedding.row(track) = result.embedding.row(tracks.twin(track));
+  }
+  const auto unplaced = std::ranges::count(result.labels, kRejected);
+  if (unplaced == 0) return;
+  const std::vector<Members> groups = members_of(sampled);
+  const auto largest = std::ranges::max_element(groups, {}, &Members::size) - groups.begin();
+  std::ranges::replace(result.labels, kRejected, static_cast<int>(largest));
+  result.summary.notes.push_back(
+      text("tracks seen too little to place: ", unplaced,
+           "; they join the largest group, unless outliers are rejected"));
+}
+
+}  // namespace lnrsi
