@@ -23,9 +23,12 @@ constexpr float kUnevenResiduals = 1.6F;
 constexpr float kDamagedResidual = 2;
 constexpr int kHuberSteps = 30;
 
+VectorF row_sizes(const MatrixF& rows) {
+  return (rows.cast<double>().rowwise().norm() / std::sqrt(rows.cols())).cast<float>();
+}
+
 VectorF residual_sizes(const MatrixF& rows, const MatrixF& basis) {
-  return (rows - times(times_transposed(rows, basis), basis)).rowwise().norm() /
-         std::sqrt(static_cast<float>(rows.cols()));
+  return row_sizes(rows - times(times_transposed(rows, basis), basis));
 }
 
 /// The leading directions of the rows whose residuals are at most `most`.
@@ -66,15 +69,15 @@ std::optional<Repair> fit_repair(const Points& sample, std::uint64_t seed) {
 void repair_rows(const Repair& repair, Matrix& rows) {
   const MatrixF basis = repair.basis.cast<float>();
   parallel_blocks(rows.rows(), kRowTile, [&](Index first, Index count) {
-    MatrixF given = MatrixF::Zero(kRowTile, rows.cols());
-    given.topRows(count) = (rows.middleRows(first, count) / repair.limit).cast<float>();
-    const VectorF residuals = residual_sizes(given, basis);
+    const MatrixF given = (rows.middleRows(first, count) / repair.limit).cast<float>();
+    const auto explained = [&](const MatrixF& tile) {
+      return map_tile(map_tile(tile, basis, Op::transposed), basis);
+    };
+    const VectorF residuals = row_sizes(given - explained(given));
     if (!(residuals.array() > 1).any()) return;
     MatrixF mended = given;
-    MatrixF weights(kRowTile, basis.rows());
     for (int step = 0; step < kHuberSteps; ++step) {
-      multiply(mended, Op::plain, basis, Op::transposed, weights);
-      multiply(weights, Op::plain, basis, Op::plain, mended);
+      mended = explained(mended);
       mended = given.array().min(mended.array() + 1).max(mended.array() - 1);
     }
     for (Index i = 0; i < count; ++i) {

@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+add_custom_target(lnrsi_tests)
 
 # One test program for each folder, so that a change rebuilds and runs little.
 file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
@@ -17,5 +18,6 @@ foreach(folder IN LISTS folders)
   target_compile_options(test_${folder} PRIVATE -O0)  # The library does the work; these only ask.
   target_link_libraries(test_${folder} PRIVATE ${library} GTest::gtest_main)
   set_target_properties(test_${folder} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_dependencies(lnrsi_tests test_${folder})
   add_test(NAME ${folder} COMMAND test_${folder})
 endforeach()
