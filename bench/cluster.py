@@ -10,13 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import datasets
+import lnrsi
 import numpy as np
 from common import error, print_table, run_lnrsi
 from peers import run_peer, run_spectral
 from sklearn import datasets as bundled
 from sklearn.metrics import roc_auc_score
-
-import lnrsi
 
 SCRATCH = tempfile.TemporaryDirectory()
 Row = list[object]

@@ -12,10 +12,18 @@ namespace lnrsi {
 namespace {
 
 constexpr Index kHashBlock = 256;
+/// Unit rows are compared on a grid of this many steps. The points of a line differ in direction
+/// by rounding alone, and a graph of their neighbours would trace that rounding.
+constexpr double kDirectionSteps = 1 << 14;
+/// Adding and removing this rounds a small number to an integer, in a loop that vectorises.
+constexpr double kRoundingShift = 0x1.8p52;
 
 /// The rows in one spelling each: no negative zero and, for angles, a positive first entry.
 Matrix canonical_rows(const Points& points, Metric metric) {
   Matrix rows = points.copy<double>();
+  if (metric == Metric::angular) {
+    rows = (rows.array() * kDirectionSteps + kRoundingShift) - kRoundingShift;
+  }
   for (auto row : rows.rowwise()) {
     const auto first = std::find_if(row.begin(), row.end(), [](double v) { return v != 0; });
     const bool flip = metric == Metric::angular && first != row.end() && *first < 0;

@@ -17,7 +17,8 @@ struct Distinct {
   [[nodiscard]] bool has_all() const { return rows.size() == original.size(); }
 };
 
-/// With the angular metric, x equals -x and a zero row equals nothing.
+/// The angular metric takes unit rows: x equals -x and whatever is within rounding of either, and
+/// a zero row equals nothing.
 [[nodiscard]] Distinct find_distinct(const Points& points, Metric metric);
 
 }  // namespace lnrsi

@@ -116,6 +116,17 @@ TEST(Cluster, OppositePointsShareASubspace) {
   EXPECT_EQ(cluster(points, {.k = 2}).labels, block_labels(2, 3));
 }
 
+TEST(Cluster, NoiselessLinesSurviveFloatRounding) {
+  Random random(6);
+  const Matrix directions = random.normal_matrix(4, 10);
+  MatrixF points(4000, 10);
+  for (Index i = 0; i < 4000; ++i) {
+    points.row(i) = (random.normal() * directions.row(i / 1000)).cast<float>();
+  }
+  EXPECT_EQ(cluster(points, {.k = 4}).labels, block_labels(4, 1000));
+  EXPECT_EQ(cluster(points).labels, block_labels(4, 1000));
+}
+
 TEST(Cluster, SeparatesParallelLinesAndConcentricCircles) {
   Matrix lines(40, 2);
   Matrix circles(200, 2);
