@@ -29,12 +29,13 @@ def represent(points: np.ndarray, fit: float, locality: float, without: str) -> 
 def ablated_labels(points: np.ndarray, k: int) -> list[np.ndarray]:
     """The labels for each of VARIANTS, all at the weights that the command chose."""
     full = cluster(points, k, "--solver admm", keep="cleaned")
+    lengths = np.linalg.norm(points.reshape(len(points), -1), axis=1, keepdims=True)
     found = [full.labels]
     for without in VARIANTS[1:]:
         data = (points if without == "cleaning" else full.matrix).reshape(len(points), -1)
-        if without == "cleaning" or not full.settings["clean"]:
-            data = data / np.linalg.norm(data, axis=1, keepdims=True)
-        z = represent(data, full.settings["fit"], full.settings["locality"], without)
-        np.fill_diagonal(z, 0)
-        found.append(cluster(z + z.T, k, "--precomputed").labels)
+        z = represent(data / lengths, full.settings["fit"], full.settings["locality"], without)
+        scales = np.maximum(2 * z.diagonal(), 1e-12) ** -0.5
+        affinity = np.minimum((z + z.T) * np.outer(scales, scales), 1) ** 2
+        np.fill_diagonal(affinity, 0)
+        found.append(cluster(affinity, k, "--precomputed").labels)
     return found

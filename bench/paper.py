@@ -80,7 +80,11 @@ def curves() -> None:
         for name, *errors in zip(METHODS, *columns.values(), strict=True):
             ours = name.startswith("lnrsi")
             dashes = {"lnrsi, dense Frobenius": "--", "lnrsi, nuclear": ":"}.get(name, "-")
-            style = {"color": "black", "linewidth": 2, "zorder": 3} if ours else {"marker": "."}
+            style = (
+                {"color": "black", "zorder": 3}
+                if ours
+                else {"marker": "x" if name == "rsi" else "."}
+            )
             axes.plot(levels, errors, dashes, label=name, **style)
         axes.set(xlabel=title, ylabel="Error, %")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right center")

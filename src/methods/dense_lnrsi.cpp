@@ -20,7 +20,9 @@ constexpr int kDenseIterations = 2000;
 /// Tighter tolerances than this are solved in double precision.
 constexpr double kFloatTolerance = 1e-3;
 /// The fit times the squared singular value at the edge of the noise.
-constexpr double kGainAtNoiseEdge = 2;
+/// The nuclear norm needs more, as it drops weak directions where the other only shrinks them.
+constexpr double kFrobeniusGain = 2;
+constexpr double kNuclearGain = 4;
 /// The most locality, as a share of the weight at which a point would use only itself.
 constexpr double kLocalityOverCollapse = 0.25;
 /// And over rank / n, the size of a typical coefficient. This keeps Z's rank from growing with n.
@@ -97,9 +99,9 @@ LearnedGraph learn_dense_lnrsi(const MethodInput& input, Summary& summary) {
   const Stage stage("represent", summary);
   // Fitting the noise exactly would leave each point with only itself.
   if (loss == Loss::exact) frame.keep_leading(frame.signal_rank);
-  const double fit = given.fit.value_or(kGainAtNoiseEdge * frame.default_fit(loss));
-  const double squared_fit =
-      loss == Loss::squared ? fit : kGainAtNoiseEdge * frame.default_fit(Loss::squared);
+  const double gain = low_rank == LowRank::nuclear ? kNuclearGain : kFrobeniusGain;
+  const double fit = given.fit.value_or(gain * frame.default_fit(loss));
+  const double squared_fit = loss == Loss::squared ? fit : gain * frame.default_fit(Loss::squared);
   const double locality = given.locality.value_or(default_locality(frame, squared_fit));
   const DenseSettings settings{low_rank, loss, fit, squared_fit, locality, schedule};
   summary.set("low_rank", std::string(name(low_rank)));

@@ -28,7 +28,7 @@ constexpr double kLeastNoise = 1e-4;
 /// An entry of the projector counts as zero below this share of the diagonal.
 constexpr double kZeroInteraction = 1e-4;
 constexpr Index kSmallestBlockOneIn = 20;
-constexpr double kL21FitMargin = 1.5;
+constexpr double kL21FitMargin = 2;
 /// Beyond these lengths, squares of squares leave the range of a double.
 constexpr double kLongestRawPoint = 1e60;
 /// The points, their scaled copy, their singular vectors and a decomposition's workspace.
@@ -156,8 +156,8 @@ Frame make_cleaned_frame(const Matrix& points, const MethodInput& input, Summary
   {
     const Stage stage("clean", summary);
     const CleaningModel model = fit_cleaning(points, {.gamma = gamma, .seed = input.seed});
-    summary.set("clean", model.gamma);
     if (model.components.size() == 0) return frame;
+    summary.set("clean", model.gamma);
     cleaned = apply_cleaning<double>(model, points);
   }
   return make_frame(cleaned, input, summary);
