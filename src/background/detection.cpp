@@ -73,8 +73,10 @@ LNRSI_VECTORISED int spans_with_change(const std::int8_t* residuals, const std::
     const auto low = static_cast<std::int8_t>(std::max(-255, change - radius) / 2);
     const auto high = static_cast<std::int8_t>(std::min(255, change + radius) / 2);
 #pragma omp simd
-    for (int s = 0; s < kSceneSamples; ++s)
-      matches[s] &= (residuals[s] >= low) & (residuals[s] <= high);
+    for (int s = 0; s < kSceneSamples; ++s) {
+      const std::int8_t nearest = std::min(high, std::max(low, residuals[s]));
+      matches[s] = nearest == residuals[s] ? matches[s] : 0;
+    }
   }
   static_assert(kSceneSpans == sizeof(std::uint64_t));
   std::uint64_t spans = 0;

@@ -15,13 +15,13 @@ namespace {
 /// The automatic threshold is the largest of a share of the scene's brightness, a multiple of the
 /// typical pixel's deviation, and the size of compression artefacts.
 constexpr double kBrightnessShare = 0.08;
-constexpr double kNoiseMultiple = 5;
+constexpr double kNoiseMultiple = 7;
 constexpr double kLeastThreshold = 6;
 /// A restless pixel's threshold is this multiple of its own deviation.
-constexpr double kRestlessMultiple = 4;
+constexpr double kRestlessMultiple = 10;
 /// A pixel's deviation is the residual that this many samples stay within. It is a low quantile,
-/// because busy places show their background less than half of the time.
-constexpr int kCalmSamples = kSceneSamples / 4;
+/// because busy places show their background only now and then.
+constexpr int kCalmSamples = kSceneSamples / 16;
 constexpr double kHighestThreshold = 254;
 
 using SampleFrames = std::array<Index, kSceneSamples>;
@@ -65,6 +65,7 @@ LNRSI_VECTORISED void find_deviations(const float* samples, const float* fitted,
     for (int c = 0; c < channels; ++c, samples += kFitTile, fitted += kFitTile) {
 #pragma omp simd
       for (int p = 0; p < kFitTile; ++p) {
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative; lround would not vectorise.
         const int gap = static_cast<int>(std::abs(samples[p] - fitted[p]) + 0.5F);
         size[p] = std::max(size[p], static_cast<std::uint8_t>(gap < 255 ? gap : 255));
       }
@@ -78,7 +79,7 @@ LNRSI_VECTORISED void find_deviations(const float* samples, const float* fitted,
       for (int p = 0; p < kFitTile; ++p)
         below[p] += size[p] < static_cast<std::uint8_t>(deviations[p] | bit);
     }
-    for (int p = 0; p < kFitTile; ++p) deviations[p] |= below[p] < kCalmSamples ? bit : 0;
+    for (int p = 0; p < kFitTile; ++p) deviations[p] += below[p] < kCalmSamples ? bit : 0;
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include "linalg/partial_svd.hpp"
 
-// Proximal operators: each replaces A by the X that minimises threshold * |X| + |X - A|_F^2 / 2
-// for one norm, and returns |X|. For float and double.
+// Proximal operators: each finds the X that minimises threshold * |X| + |X - A|_F^2 / 2 for one
+// norm. For float and double.
 namespace lnrsi {
 
 /// What soft thresholding removes: `value` clamped to [-threshold, threshold].
@@ -14,30 +14,23 @@ template <typename Scalar>
   return std::min(std::max(value, -threshold), threshold);
 }
 
+/// For the l1 norm, entry by entry.
 template <typename Scalar>
 [[nodiscard]] inline Scalar soft_threshold(Scalar value, Scalar threshold) {
   return value - clamp_magnitude(value, threshold);
 }
 
-/// The factor that shortens a vector of length `norm` by `threshold`, stopping at zero.
+/// For the l2,1 norm: the factor that shortens a row of length `norm`, stopping at zero.
 template <typename Scalar>
 [[nodiscard]] inline Scalar shrink_factor(Scalar norm, Scalar threshold) {
   return norm > threshold ? 1 - threshold / norm : 0;
 }
 
-/// The l1 norm.
-template <typename Scalar>
-double shrink_entries(RowMatrix<Scalar>& matrix, Scalar threshold);
-
-/// The l2,1 norm: the sum of the rows' lengths.
-template <typename Scalar>
-double shrink_rows(RowMatrix<Scalar>& matrix, Scalar threshold);
-
-/// The nuclear norm, exactly.
+/// For the nuclear norm, in place and exactly. Returns the norm of the result.
 template <typename Scalar>
 double shrink_singular_values(RowMatrix<Scalar>& matrix, Scalar threshold);
 
-/// The nuclear norm inside an iterative solver, which keeps `warm` from call to call.
+/// The same inside an iterative solver, which keeps `warm` from call to call.
 template <typename Scalar>
 double shrink_singular_values(RowMatrix<Scalar>& matrix, Scalar threshold,
                               PartialSvd<Scalar>& warm);

@@ -18,7 +18,7 @@ namespace {
 /// Images that the projection is learned on.
 constexpr Index kStrokeSample = 8192;
 /// Canvas positions are counted in floats and ints.
-constexpr Index kLongestImageSide = 1 << 15;
+constexpr Index kLongestImageSide = 32768;
 /// 0 keeps the principal components' variances, and 1 would make them equal.
 constexpr double kStrokeWhitening = 0.4;
 /// Directions with less variance than this hold only rounding error.

@@ -12,7 +12,7 @@ namespace lnrsi {
 namespace {
 
 /// A tile of rows and its low-rank part stay in the cache between the product and the step.
-constexpr Index kPursuitTileEntries = 1 << 13;
+constexpr Index kPursuitTileEntries = 8192;
 /// Singular values within this many tolerances of zero are what is left of the residual.
 constexpr double kNegligibleTolerances = 10;
 /// Under a binding rank limit the multiplier certifies nothing and never quite settles, so steps
@@ -20,9 +20,9 @@ constexpr double kNegligibleTolerances = 10;
 constexpr double kCappedDualSize = 0.01;
 
 /// The iterates, in units of the data's typical size. L is kept as two thin factors.
-class Pursuit {
+class ComponentPursuit {
  public:
-  Pursuit(const Points& points, double weight, const RpcaOptions& options)
+  ComponentPursuit(const Points& points, double weight, const RpcaOptions& options)
       : points_(points),
         norm_(options.norm),
         weight_(weight),
@@ -128,7 +128,7 @@ void fix_component_signs(Matrix& components) {
 }  // namespace
 
 RpcaResult pursue_components(const Points& points, double weight, const RpcaOptions& options) {
-  Pursuit pursuit(points, weight, options);
+  ComponentPursuit pursuit(points, weight, options);
   // The data with its gross errors clamped: a yardstick that they cannot inflate.
   const double data_size = std::sqrt(pursuit.step_error().dual);
   Pace pace(options.tolerance);

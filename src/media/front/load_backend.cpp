@@ -15,7 +15,7 @@ constexpr const char* kModuleFile = "liblnrsi_opencv.so";
 std::filesystem::path own_folder() {
   Dl_info info{};
   void* link = nullptr;
-  dladdr1(&kModuleFile, &info, &link, RTLD_DL_LINKMAP);
+  dladdr1(kModuleFile, &info, &link, RTLD_DL_LINKMAP);
   // For the program itself dladdr gives argv[0], which need not be a path.
   const bool is_program = link == nullptr || *static_cast<link_map*>(link)->l_name == '\0';
   return std::filesystem::canonical(is_program ? "/proc/self/exe" : info.dli_fname).parent_path();

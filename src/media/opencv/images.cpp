@@ -92,7 +92,7 @@ cv::Mat decode_image(const std::string& bytes, const std::string& name) {
     const MutedStandardError muted;
     // Only the first mode turns a photograph upright, and only the second keeps transparency.
     const int mode =
-        is_jpeg(bytes) ? cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH : cv::IMREAD_UNCHANGED;
+        is_jpeg(bytes) ? cv::IMREAD_ANYCOLOR + cv::IMREAD_ANYDEPTH : cv::IMREAD_UNCHANGED;
     try {
       image = cv::imdecode(
           {reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())}, mode);

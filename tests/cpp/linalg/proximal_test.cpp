@@ -19,16 +19,12 @@ Vector halving_every_five(Index count) {
   return (Vector::LinSpaced(count, 0, count - 1).array() * -std::log(2.0) / 5).exp();
 }
 
-TEST(Proximal, EntriesMoveTowardsZero) {
-  Matrix matrix{{3, -0.5}, {-2, 1}};
-  EXPECT_EQ(shrink_entries(matrix, 1.0), 3);
-  EXPECT_TRUE(matrix == (Matrix{{2, 0}, {-1, 0}}));
-}
-
-TEST(Proximal, RowsShortenAndKeepTheirDirection) {
-  Matrix matrix{{6, 8}, {3, 0}, {0, 0}};
-  EXPECT_EQ(shrink_rows(matrix, 5.0), 5);
-  EXPECT_TRUE(matrix == (Matrix{{3, 4}, {0, 0}, {0, 0}}));
+TEST(Proximal, EntriesAndRowsShrinkAsFarAsZero) {
+  EXPECT_EQ(soft_threshold(3.0, 1.0), 2);
+  EXPECT_EQ(soft_threshold(-2.0, 1.0), -1);
+  EXPECT_EQ(soft_threshold(-0.5, 1.0), 0);
+  EXPECT_EQ(shrink_factor(10.0, 5.0), 0.5);
+  EXPECT_EQ(shrink_factor(0.0, 5.0), 0);
 }
 
 TEST(Proximal, SingularValuesFallByTheThreshold) {
