@@ -141,7 +141,10 @@ TEST(ApproximateNeighbours, DoNotDependOnTheRangeOrTheThreads) {
 
 TEST(ApproximateNeighbours, GiveWayToExactSearchOnShapelessData) {
   const MatrixF noise = Random(4).normal_matrix(10000, 70).cast<float>();
-  expect_exact(noise, Metric::euclidean, 1);
+  const NeighbourIndex index(noise, Metric::euclidean, 0);
+  EXPECT_TRUE(index.is_exact());
+  EXPECT_EQ(row_of(index.of_rows(7, 1, 20), 0),
+            sorted_neighbours(noise, noise.row(7), Metric::euclidean, 7, 20));
 }
 
 TEST(ApproximateNeighbours, ResolveTightGroupsThatLieFarApart) {
