@@ -15,6 +15,8 @@ def represent(points: np.ndarray, fit: float, locality: float, without: str) -> 
     cosines = shape @ shape.T
     cost = (without != "locality") * locality / PENALTY * np.sqrt(abs(2 - 2 * abs(cosines)))
     curvature = PENALTY + (without != "low-rank term")
+    if without == "low-rank term":
+        np.fill_diagonal(cost, np.inf)  # Or else the identity would be optimal.
     z, dual = np.zeros_like(cost), np.zeros_like(cost)
     for _ in range(STEPS):
         free = PENALTY / curvature * (z - dual)
@@ -36,6 +38,8 @@ def ablated_labels(points: np.ndarray, k: int) -> list[np.ndarray]:
         z = represent(data / lengths, full.settings["fit"], full.settings["locality"], without)
         scales = np.maximum(2 * z.diagonal(), 1e-12) ** -0.5
         affinity = np.minimum((z + z.T) * np.outer(scales, scales), 1) ** 2
+        if without == "low-rank term":
+            affinity = z + z.T
         np.fill_diagonal(affinity, 0)
         found.append(cluster(affinity, k, "--precomputed").labels)
     return found

@@ -15,7 +15,7 @@ namespace lnrsi {
 namespace {
 
 /// A graph with this many edges is cheap enough to keep whole.
-constexpr Index kCheapEdges = 1 << 20;
+constexpr Index kCheapEdges = 1U << 20U;
 constexpr Index kKeptOneIn = 20;
 /// A kept weight stands in the representation and twice in the affinity, which the cut copies.
 constexpr double kBytesPerKeptWeight = 48;
@@ -36,10 +36,13 @@ LNRSI_VECTORISED Index list_larger(const float* row, Index n, float threshold, i
   constexpr Index kRun = 32;
   Index size = 0;
   for (Index first = 0; first < n; first += kRun) {
-    const int length = static_cast<int>(std::min(kRun, n - first));
+    const float* const run = row + first;
+    const auto length = static_cast<unsigned>(std::min(kRun, n - first));
     unsigned mask = 0;
 #pragma omp simd reduction(| : mask)
-    for (int j = 0; j < length; ++j) mask |= (std::abs(row[first + j]) > threshold ? 1U : 0U) << j;
+    for (unsigned j = 0; j < length; ++j) {
+      mask |= (std::abs(run[j]) > threshold ? 1U : 0U) << j;
+    }
     for (; mask != 0; mask &= mask - 1) places[size++] = first + std::countr_zero(mask);
   }
   return size;

@@ -63,7 +63,8 @@ bool measures_residuals(const DenseSchedule& schedule, int iteration) {
 bool adapts_penalty(const DenseSchedule& schedule, int iteration) {
   const auto checks = static_cast<unsigned>(iteration / kResidualInterval);
   // Checks 1, 2, 3, 4, 6, 8, 12, 16 and so on.
-  return schedule.tolerance > 0 && checks > 0 && checks >> std::countr_zero(checks) <= 3;
+  return schedule.tolerance > 0 &&
+         (std::has_single_bit(checks) || (checks % 3 == 0 && std::has_single_bit(checks / 3)));
 }
 
 bool record_residuals(Convergence& convergence, const DenseSchedule& schedule, int iteration,

@@ -109,7 +109,7 @@ TEST(Synth, RefusesImpossibleOptions) {
                                     {.damage = {.occluded = 0.5}},
                                     {.damage = {.image_shape = ImageShape{3, 33}}},
                                     {.damage = {.missing = 1.5}},
-                                    {.points = 1000000, .execution = {.memory = 1 << 20}}}) {
+                                    {.points = 1000000, .execution = {.memory = 1000000}}}) {
     EXPECT_THROW((void)make_subspaces(options), InputError);
   }
   EXPECT_THROW((void)make_scene({.frames = 1}), InputError);
