@@ -38,15 +38,17 @@ MotionEffort effort_for(const TrackPlan& plan, const MotionOptions& options) {
   return effort;
 }
 
-/// A handful of tracks cannot represent each other, which leaves their graph empty. Nearness in
-/// place and velocity then stands in for it.
-void fill_empty_graph(const RowMatrix<int>& neighbours, Graph& affinity, Summary& summary) {
+/// A handful of tracks cannot represent each other, which leaves their graph empty. Nearness,
+/// mostly in velocity, then stands in for it.
+void fill_empty_graph(const TrackNeighbours& search, const TrackPlan& plan, Graph& affinity,
+                      Summary& summary) {
   if (affinity.nonZeros() >= affinity.rows() || affinity.rows() < 2) return;
+  const RowMatrix<int> neighbours = search.of(plan.sample, 10);
   MatrixF weights = (neighbours.array() >= 0).cast<float>();
   for (Index rank = 1; rank < weights.cols(); ++rank) weights.rightCols(weights.cols() - rank) /= 4;
   affinity = symmetrised(graph_from_rows(neighbours, weights));
   const std::string warning =
-      "too few tracks represent each other, so a graph joins those that are near and move alike";
+      "too few tracks represent each other, so a graph joins those that move alike";
   if (std::ranges::count(summary.warnings, warning) == 0) summary.warnings.push_back(warning);
 }
 
@@ -77,7 +79,7 @@ Grouping group_tracks(const Tracks& tracks, const std::vector<bool>& banned,
   const MotionEffort effort = effort_for(plan, options);
   Coherence scene{sample, neighbours.of(plan.sample), {}, plan.horizon / plan.stride};
   for (TrackGraph& graph : graphs) {
-    fill_empty_graph(scene.neighbours, graph.affinity, summary);
+    fill_empty_graph(neighbours, plan, graph.affinity, summary);
     scene.affinities.push_back(graph.affinity);
   }
   const RigidGroups rigid(std::move(scene), effort.sweeps);

@@ -14,6 +14,7 @@ namespace {
 
 /// Smaller pieces fit any motion.
 constexpr int kTracksPerPiece = 10;
+/// Rounds of polishing.
 constexpr int kPieceRounds = 1;
 constexpr int kGroupRounds = 4;
 constexpr double kTrackSpectrumTolerance = 1e-3;

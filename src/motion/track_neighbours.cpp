@@ -54,7 +54,7 @@ TrackTable table_of_every_frame(const Tracks& tracks, const std::vector<Index>& 
 TrackNeighbours::TrackNeighbours(const Tracks& tracks, const TrackPlan& plan)
     : tracks_(tracks), plan_(plan), sample_(table_of_every_frame(tracks, plan.sample)) {}
 
-VectorF TrackNeighbours::distances_to(Index track) const {
+VectorF TrackNeighbours::distances_to(Index track, float horizon) const {
   std::vector<Index> frames;
   for (Index frame = 0; frame < tracks_.frames(); ++frame) {
     if (tracks_.is_seen(track, frame)) frames.push_back(frame);
@@ -68,19 +68,19 @@ VectorF TrackNeighbours::distances_to(Index track) const {
     const Index to = frames[compared[i]];
     const float x = tracks_.x(track, to);
     const float y = tracks_.y(track, to);
-    const float horizon = from == to ? 0 : plan_.horizon / (to - from);
+    const float steps = from == to ? 0 : horizon / (to - from);
     add_step_distances(
-        sample_, {from, to, x, y, x - tracks_.x(track, from), y - tracks_.y(track, from), horizon},
+        sample_, {from, to, x, y, x - tracks_.x(track, from), y - tracks_.y(track, from), steps},
         sums.data(), counts.data());
   }
   return sums.cwiseQuotient(counts);  // NaN where no step is shared.
 }
 
-RowMatrix<int> TrackNeighbours::of(const std::vector<Index>& queries) const {
+RowMatrix<int> TrackNeighbours::of(const std::vector<Index>& queries, float stress) const {
   RowMatrix<int> found = RowMatrix<int>::Constant(std::ssize(queries), kTrackNeighbours, -1);
   parallel_blocks(found.rows(), 64, [&](Index first, Index count) {
     for (Index row = first; row < first + count; ++row) {
-      const VectorF distances = distances_to(queries[row]);
+      const VectorF distances = distances_to(queries[row], stress * plan_.horizon);
       VectorF nearest = VectorF::Constant(kTrackNeighbours, std::numeric_limits<float>::infinity());
       for (int i = 0; i < sample_.tracks; ++i) {
         int at = kTrackNeighbours - 1;

@@ -15,11 +15,12 @@ class TrackNeighbours {
   TrackNeighbours(const Tracks& tracks, const TrackPlan& plan);
 
   /// A row for each of `queries`: positions in the sample, nearest first, without the track itself.
-  /// It ends in -1 where too few tracks share its frames.
-  [[nodiscard]] RowMatrix<int> of(const std::vector<Index>& queries) const;
+  /// It ends in -1 where too few tracks share its frames. `stress` multiplies the weight of
+  /// velocity.
+  [[nodiscard]] RowMatrix<int> of(const std::vector<Index>& queries, float stress = 1) const;
 
  private:
-  [[nodiscard]] VectorF distances_to(Index track) const;
+  [[nodiscard]] VectorF distances_to(Index track, float horizon) const;
 
   const Tracks& tracks_;
   const TrackPlan& plan_;

@@ -1,6 +1,8 @@
 #include "refine/merging.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
 #include <limits>
 #include <numeric>
 #include <tuple>
@@ -18,8 +20,10 @@ constexpr double kStrangerAffinity = 0.1;
 constexpr double kLeastMergeLoss = 1;
 /// Only the most strongly tied pairs are fitted: this many for each piece.
 constexpr double kPairsPerPiece = 1.5;
+/// Two sets of tracks are alike when they share this much of the larger.
 constexpr double kLikeBlocks = 0.7;
 constexpr int kExchangeRounds = 3;
+constexpr int kPolishAfterExchange = 3;
 
 /// The affinity between each two pieces, in units of a track's mean degree.
 Matrix ties_between(const Graph& affinity, const Labels& pieces) {
@@ -108,8 +112,8 @@ Labels exchange_groups(const RigidGroups& rigid, Labels labels, const std::vecto
 
     std::vector<Labels> outcomes(tried.size() + 1, labels);
     parallel_for(std::ssize(tried), [&](Index i) {
-      outcomes[i + 1] =
-          rigid.polished(join_two_others(rigid, set_apart(labels, tried[i]), tried[i][0]), 3);
+      outcomes[i + 1] = rigid.polished(
+          join_two_others(rigid, set_apart(labels, tried[i]), tried[i][0]), kPolishAfterExchange);
     });
     const auto best =
         std::ranges::min_element(outcomes, {}, [&](const Labels& way) { return rigid.cost(way); });

@@ -111,7 +111,9 @@ RigidGroups::Placement RigidGroups::place(const TrackTable& tracks,
 
 Labels RigidGroups::polished(Labels labels, int rounds) const {
   const std::size_t k = members_of(labels).size();
-  for (int round = 0; round < rounds && k > 1; ++round) {
+  // Among very few tracks, all are neighbours and any group fits them.
+  if (k == 1 || std::ssize(labels) <= 2 * scene_.neighbours.cols()) return labels;
+  for (int round = 0; round < rounds; ++round) {
     Labels moved = place_own(labels).labels;
     const std::vector<Members> groups = members_of(moved);
     if (moved == labels || groups.size() < k || std::ranges::any_of(groups, &Members::empty)) break;

@@ -15,6 +15,8 @@ using TrackValues = Eigen::ArrayXf;
 
 /// The pull towards affine cameras, divided by the number of tracks: only small groups need it.
 constexpr float kCameraStiffness = 2;
+/// Nor is it ever more than this times the noise variance, so that clean tracks are fitted exactly.
+constexpr float kStiffnessPerVariance = 1000;
 /// The share of sweeps that use milder weights. Cauchy weights from the start would mute the near
 /// points, whose parallax the fit has yet to learn.
 constexpr float kMildSweepShare = 0.7F;
@@ -163,6 +165,7 @@ class Adjustment {
         freedom_;
     const float typical = median_of(errors.head(table_.tracks)) + 1e-12F;
     weights_ = 2 * typical / (errors + typical);
+    stiffness_ = std::min(kCameraStiffness / table_.tracks, kStiffnessPerVariance * typical);
     return errors.sqrt().sum();
   }
 

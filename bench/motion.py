@@ -1,0 +1,100 @@
+"""Motion segmentation on Hopkins 155, beside RSIM. `--full` runs the slow rows on all 155."""
+
+import sys
+from collections.abc import Iterator
+
+import batch
+import datasets
+import numpy as np
+import rsim
+from common import print_table, timed
+
+CATEGORIES = ("checkerboard", "traffic", "articulated")
+ONE_SETTING = ("--fit", 3e6, "--locality", 8)
+NUCLEAR = ("--low-rank", "nuclear", "--fit", 3e6, "--locality", 8, "--no-refine")
+# Of every so many sequences, the nuclear-norm rows take one unless --full is given.
+SLOW_STEP = 16
+
+
+def category(name: str) -> str:
+    if name[0].isdigit() or name.startswith("three-cars"):
+        return "checkerboard"
+    return (
+        "traffic" if name.startswith(("cars", "truck", "kanatani1", "kanatani2")) else "articulated"
+    )
+
+
+def category_rows(
+    names: list[str], counts: np.ndarray, methods: list[np.ndarray]
+) -> Iterator[list[object]]:
+    kinds = np.array([category(name) for name in names])
+    for kind in (*CATEGORIES, "all"):
+        for k in (2, 3, "all") if kind == "all" else (2, 3):
+            chosen = ((kinds == kind) | (kind == "all")) & (counts == k if k != "all" else True)
+            figures = [float(f(errors[chosen])) for errors in methods for f in (np.mean, np.median)]
+            yield [kind, k, chosen.sum(), *figures]
+
+
+def row(name: str, cases: list[batch.Case], *options: object) -> list[object]:
+    found, seconds = batch.segment(cases, *options)
+    errors = batch.errors(found, cases)
+    return [name, len(cases), float(errors.mean()), float(np.median(errors)), seconds]
+
+
+def model_rows(cases: list[batch.Case], few: list[batch.Case]) -> Iterator[list[object]]:
+    yield row("Nuclear norm, one setting, LADMAP", few, *NUCLEAR, "--solver", "ladmap")
+    yield row("Nuclear norm, one setting, ADMM", few, *NUCLEAR, "--solver", "admm")
+    if len(few) < len(cases):
+        yield row("Frobenius form, one setting", few, *ONE_SETTING, "--no-refine")
+    yield row("Frobenius form, one setting", cases, *ONE_SETTING, "--no-refine")
+    yield row("+ a second setting, and the choice between them", cases, "--no-refine")
+    yield row("+ refinement by rigid motion (the default)", cases)
+    yield row("Refinement with one setting", cases, *ONE_SETTING)
+
+
+def main() -> None:
+    sequences = list(datasets.hopkins())
+    cases: list[batch.Case] = [(path, truth) for path, _, truth in sequences]
+    found, seconds = batch.segment(cases)
+    peer, peer_seconds = timed(lambda: [rsim.segment(t, s.max() + 1) for _, t, s in sequences])
+    ours, theirs = batch.errors(found, cases), batch.errors(peer, cases)
+    print_table(
+        "Hopkins 155, k given: error in %",
+        ["Category", "Motions", "Sequences", "lnrsi mean", "median", "RSIM mean", "median"],
+        category_rows(
+            [path.name for path, _, _ in sequences],
+            np.array([truth.max() + 1 for _, truth in cases]),
+            [ours, theirs],
+        ),
+    )
+    print_table(
+        "Hopkins 155 as one batch",
+        ["Method", "Mean error %", "Seconds", "Times as fast as RSIM"],
+        [
+            ["lnrsi, reading included", float(ours.mean()), seconds, peer_seconds / seconds],
+            ["RSIM, reading left out", float(theirs.mean()), peer_seconds, 1.0],
+        ],
+    )
+
+    header = ["Sequences", "Mean error %", "Median", "Seconds"]
+    few = cases if "--full" in sys.argv else cases[::SLOW_STEP]
+    print_table("From the paper's model to the default", ["Model", *header], model_rows(cases, few))
+
+    random = np.random.default_rng(0)
+    changes = {"Shuffled, scaled and shifted": batch.rearranged, "A quarter dropped": batch.thinned}
+    print_table(
+        "The default on changed tracks",
+        ["Tracks", *header],
+        (row(name, [f(t, s, random) for _, t, s in sequences]) for name, f in changes.items()),
+    )
+
+    found, seconds = batch.segment(cases, estimate=True)
+    print_table(
+        "Hopkins 155, k estimated",
+        ["k right %", "Mean error %", "Seconds"],
+        [[batch.right_counts(found, cases), float(batch.errors(found, cases).mean()), seconds]],
+    )
+
+
+if __name__ == "__main__":
+    main()
