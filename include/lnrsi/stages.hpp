@@ -32,7 +32,7 @@ struct Plan {
 [[nodiscard]] MatrixF embed_points(const NamedArrays& parameters, const Points& points,
                                    const Execution& execution = {});
 
-/// Consecutive rows of the learned graph.
+/// Some rows of the learned graph.
 struct GraphRows {
   /// The first point equal to this one, which is usually itself; kRejected for a zero row.
   std::vector<int> original;
@@ -41,7 +41,10 @@ struct GraphRows {
   Convergence convergence{.status = Status::converged};
 };
 
-[[nodiscard]] GraphRows join_graph_rows(const std::vector<GraphRows>& blocks);
+/// The whole graph, in input order. `order` lists each point once, as the blocks hold them; it may
+/// be left empty if they are consecutive.
+[[nodiscard]] GraphRows join_graph_rows(const std::vector<GraphRows>& blocks,
+                                        const std::vector<int>& order = {});
 
 /// Holds the neighbour index, which is built once for any number of blocks.
 class GraphBuilder {
@@ -53,6 +56,12 @@ class GraphBuilder {
 
   /// Rows first to first + count - 1: a pure function, safe to call from several threads.
   [[nodiscard]] GraphRows rows(Index first, Index count, const Execution& execution = {}) const;
+  /// The same for any points.
+  [[nodiscard]] GraphRows rows_of(std::vector<int> points, const Execution& execution = {}) const;
+
+  /// Every point, with near ones together. Blocks of this order cost no more per row than the whole
+  /// graph; small blocks of the input's order cost more.
+  [[nodiscard]] std::vector<int> search_order() const;
 
  private:
   struct State;

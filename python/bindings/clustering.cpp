@@ -181,9 +181,12 @@ class HeldBuilder {
     Call(keywords).run([&] { builder_.emplace(parameters, mapped(embedded_), seed); });
   }
 
-  [[nodiscard]] nb::tuple rows(Index first, Index count, const nb::kwargs& keywords) const {
+  [[nodiscard]] nb::object search_order() const { return to_array(builder_->search_order()); }
+
+  [[nodiscard]] nb::tuple rows(nb::handle listed, const nb::kwargs& keywords) const {
+    std::vector<int> points = vector_from<int>(listed);
     GraphRows rows;
-    Call(keywords).run([&] { rows = builder_->rows(first, count); });
+    Call(keywords).run([&] { rows = builder_->rows_of(std::move(points)); });
     const Convergence& end = rows.convergence;
     return nb::make_tuple(to_array(std::move(rows.original)), to_array(std::move(rows.neighbours)),
                           to_array(std::move(rows.weights)), static_cast<int>(end.status),
@@ -205,18 +208,18 @@ GraphRows graph_rows_from(nb::handle parts) {
 }
 
 /// Empties `sent`, so that the rows are never held three times.
-GraphRows joined_rows(nb::list& sent) {
+GraphRows joined_rows(nb::list& sent, nb::handle order) {
   std::vector<GraphRows> blocks;
   for (const nb::handle parts : sent) blocks.push_back(graph_rows_from(parts));
   sent.clear();
-  return join_graph_rows(blocks);
+  return join_graph_rows(blocks, vector_from<int>(order));
 }
 
 nb::dict call_finish_clustering(const Plan& plan, const Packed<float, 2>& embedded, nb::list blocks,
-                                const nb::kwargs& keywords) {
+                                nb::handle order, const nb::kwargs& keywords) {
   Call call(keywords);
   const ClusterOptions options = take_cluster_options(call);
-  const GraphRows rows = joined_rows(blocks);
+  const GraphRows rows = joined_rows(blocks, order);
   ClusterResult result;
   call.run([&] { result = finish_clustering(plan, mapped(embedded), rows, options); });
   return clustering_dict(result);
@@ -239,6 +242,7 @@ void bind_clustering(nb::module_& module) {
   });
   nb::class_<HeldBuilder>(module, "GraphBuilder")
       .def(nb::init<nb::handle, Packed<float, 2>, std::uint64_t, const nb::kwargs&>())
+      .def("search_order", &HeldBuilder::search_order)
       .def("rows", &HeldBuilder::rows);
   module.def("planning_rows", call_planning_rows);
   module.def("plan_clustering", call_plan_clustering);

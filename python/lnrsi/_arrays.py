@@ -19,7 +19,7 @@ def unmasked(X: Any) -> Any:
     """A masked entry is a missing one. scikit-learn would use the value under the mask."""
     if not np.ma.isMaskedArray(X):
         return X
-    return X.astype(np.promote_types(X.dtype, np.float32)).filled(np.nan)
+    return np.ma.filled(X.astype(np.promote_types(X.dtype, np.float32)), np.nan)
 
 
 def flattened(X: Any) -> tuple[Any, ImageShape | None]:

@@ -7,7 +7,7 @@ one, or opens a port. docs/large-data.md says what each machine must hold.
 import threading
 import time
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle
 from numbers import Integral
@@ -32,8 +32,8 @@ except ImportError as error:
 
 __all__ = ["fit", "fit_many"]
 
-# Small blocks share less of the neighbour search; with two, a lost worker's are spread out.
-BLOCKS_PER_WORKER = 2
+# Enough for a fast worker to take over from a slow or a lost one.
+BLOCKS_PER_WORKER = 8
 MOST_CHUNK_BYTES = 2**27
 
 Fitted = TypeVar("Fitted", bound=Estimator)
@@ -56,7 +56,7 @@ def fit(
     client : distributed.Client, optional
         Without one, everything runs in this process.
     block_size : int, optional
-        Graph rows in each task. By default each worker gets two blocks.
+        Graph rows in each task. By default each worker gets eight blocks.
 
     Returns
     -------
@@ -89,23 +89,18 @@ def fit(
             )
             futures.append(index)
         with stages.running("graph") as futures:
-            # Left to itself, Dask would put every block on the one worker that has the index.
+            # Each worker builds its index at once, but all follow one's order: processors of
+            # different kinds could disagree about it.
+            orders = [_submit(client, worker, _Index.search_order, index) for worker in workers]
             futures += [
-                client.submit(
-                    _Index.rows,
-                    index,
-                    first,
-                    min(block_size, n - first),
-                    workers=[worker],
-                    allow_other_workers=True,
-                    pure=False,
-                )
+                _submit(client, worker, _Index.rows, index, orders[0], first, block_size)
                 for first, worker in zip(range(0, n, block_size), cycle(workers))
             ]
-            blocks = list(futures)
-        blocks, embedded = client.gather(blocks), index.result().embedded
-        del index
-        result = _core.finish_clustering(plan, embedded, blocks, **options, **execution)
+            blocks = futures[:]
+        blocks, order = client.gather([blocks, orders[0]])
+        embedded = index.result().embedded
+        del index, orders
+        result = _core.finish_clustering(plan, embedded, blocks, order, **options, **execution)
     result["summary"]["stages"] |= stages.seconds
     estimator._store_model(result, points)
     estimator._store(result)
@@ -230,15 +225,30 @@ class _Index:
     def __sizeof__(self) -> int:
         return self.embedded.nbytes
 
-    def rows(self, first: int, count: int) -> tuple[Any, ...]:
-        """One block at a time, on all of the worker's threads."""
-        threads = get_worker().state.nthreads
+    def search_order(self) -> Array:
         with self._busy:
-            if self._builder is None:
-                self._builder = _core.GraphBuilder(
-                    self._parameters, self.embedded, self._seed, threads=threads
-                )
-            return self._builder.rows(first, count, threads=threads)
+            return self._built().search_order()
+
+    def rows(self, order: Array, first: int, count: int) -> tuple[Any, ...]:
+        """One block at a time, on all of the worker's threads."""
+        with self._busy:
+            return self._built().rows(order[first : first + count], threads=_worker_threads())
+
+    def _built(self) -> _core.GraphBuilder:
+        if self._builder is None:
+            self._builder = _core.GraphBuilder(
+                self._parameters, self.embedded, self._seed, threads=_worker_threads()
+            )
+        return self._builder
+
+
+def _worker_threads() -> int:
+    return get_worker().state.nthreads
+
+
+def _submit(client: Client, worker: str, task: Callable[..., Any], *arguments: Any) -> Future:
+    """Left to itself, Dask would put every task on the one worker that made the index."""
+    return client.submit(task, *arguments, workers=[worker], allow_other_workers=True, pure=False)
 
 
 class _Stages:

@@ -1,6 +1,9 @@
 #include "cluster/local_graph.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "neighbours/cell_store.hpp"
 
 namespace lnrsi {
 
@@ -15,31 +18,55 @@ Index LocalGraph::distinct_before(Index row) const {
   return std::ranges::lower_bound(distinct_.rows, row) - distinct_.rows.begin();
 }
 
-LocalGraph::Search LocalGraph::search(Index first, Index count, int neighbours) const {
-  const Index start = distinct_before(first);
-  const Index length = distinct_before(first + count) - start;
-  const int possible = static_cast<int>(std::clamp<Index>(distinct_count() - 1, 0, neighbours));
-  if (length == 0 || possible == 0) {
-    return {first, count, {RowMatrix<int>(length, possible), MatrixF(length, possible)}};
+LocalGraph::Search LocalGraph::search(std::vector<int> rows, int neighbours) const {
+  Search search{.rows = std::move(rows)};
+  for (const int row : search.rows) {
+    if (distinct_.original[row] != row) continue;
+    search.distinct.push_back(distinct_.has_all() ? row : static_cast<int>(distinct_before(row)));
   }
-  return {first, count, index_->of_rows(start, length, possible)};
+  const Index length = std::ssize(search.distinct);
+  const int possible = static_cast<int>(std::clamp<Index>(distinct_count() - 1, 0, neighbours));
+  search.found = length == 0 || possible == 0
+                     ? Neighbours{RowMatrix<int>(length, possible), MatrixF(length, possible)}
+                     : index_->of_rows(search.distinct, possible);
+  return search;
+}
+
+LocalGraph::Search LocalGraph::search(Index first, Index count, int neighbours) const {
+  return search(row_range(first, count), neighbours);
+}
+
+std::vector<int> LocalGraph::search_order() const {
+  if (!index_) return row_range(0, size());
+  std::vector<int> order = index_->search_order();
+  for (int& row : order) row = static_cast<int>(distinct_.rows[row]);
+  for (int row = 0; row < size(); ++row) {
+    if (distinct_.original[row] != row) order.push_back(row);
+  }
+  return order;
 }
 
 GraphRows LocalGraph::rows(const Search& search, const LocalOptions& options) const {
   const RowMatrix<int>& found = search.found.indices;
-  const Index start = distinct_before(search.first);
-  const LocalWeights local =
-      represent_locally(points_.middleRows(start, found.rows()), points_, search.found, options);
+  const std::vector<int>& own = search.distinct;
+  const auto represent = [&](const ConstRef<float>& queries) {
+    return represent_locally(queries, points_, search.found, options);
+  };
+  // Consecutive rows need no copy.
+  const LocalWeights local = !own.empty() && own == row_range(own[0], found.rows())
+                                 ? represent(points_.middleRows(own[0], found.rows()))
+                                 : represent(Points(points_).copy<float>({own.begin(), own.end()}));
+  const Index count = std::ssize(search.rows);
   const Index used = std::min<Index>(options.neighbours, found.cols());
   const Index width = std::max<Index>(used, 1);  // A copy needs room to name its original.
-  const auto originals = distinct_.original.begin() + search.first;
-  GraphRows rows{.original = {originals, originals + search.count},
-                 .neighbours = RowMatrix<int>(search.count, width),
-                 .weights = MatrixF::Zero(search.count, width),
+  GraphRows rows{.original = std::vector<int>(count),
+                 .neighbours = RowMatrix<int>(count, width),
+                 .weights = MatrixF::Zero(count, width),
                  .convergence = local.convergence};
   Index next = 0;
-  for (Index i = 0; i < search.count; ++i) {
-    const int self = static_cast<int>(search.first + i);
+  for (Index i = 0; i < count; ++i) {
+    const int self = search.rows[i];
+    rows.original[i] = distinct_.original[self];
     rows.neighbours.row(i).setConstant(rows.original[i] == kRejected ? self : rows.original[i]);
     if (rows.original[i] != self) continue;
     for (Index j = 0; j < used; ++j) {

@@ -18,16 +18,20 @@ class LocalGraph {
   LocalGraph(const LocalGraph&) = delete;
   LocalGraph& operator=(const LocalGraph&) = delete;
 
-  /// The neighbours of the distinct points among rows first to first + count - 1.
+  /// The neighbours of the distinct points among some rows.
   struct Search {
-    Index first = 0;
-    Index count = 0;
+    std::vector<int> rows;
+    std::vector<int> distinct;  ///< Their places among the distinct points.
     Neighbours found;
   };
+  [[nodiscard]] Search search(std::vector<int> rows, int neighbours) const;
   [[nodiscard]] Search search(Index first, Index count, int neighbours) const;
 
   /// Those rows of the graph. One search serves any options with no more neighbours.
   [[nodiscard]] GraphRows rows(const Search& search, const LocalOptions& options) const;
+
+  /// Every row, in the order that is cheapest to search in parts.
+  [[nodiscard]] std::vector<int> search_order() const;
 
   [[nodiscard]] Index size() const { return std::ssize(distinct_.original); }
   [[nodiscard]] Index distinct_count() const { return points_.rows(); }

@@ -98,6 +98,15 @@ void refine_groups(ClusterResult& result, const ConstRef<float>& embedded, const
   result.summary.set("refined_points", std::int64_t{std::llround(moved)});
 }
 
+void check_order(const std::vector<int>& order, Index n) {
+  std::vector<bool> listed(n);
+  for (const int row : order) {
+    if (row >= 0 && row < n) listed[row] = true;
+  }
+  if (std::ssize(order) == n && std::count(listed.begin(), listed.end(), true) == n) return;
+  throw InputError(text("the order must list each of the blocks' ", n, " rows once"));
+}
+
 }  // namespace
 
 std::vector<Index> planning_rows(Index n, const ClusterOptions& options) {
@@ -172,21 +181,33 @@ GraphRows GraphBuilder::rows(Index first, Index count, const Execution& executio
   return graph.rows(graph.search(first, count, options.neighbours), options);
 }
 
-GraphRows join_graph_rows(const std::vector<GraphRows>& blocks) {
-  GraphRows all;
-  for (const GraphRows& block : blocks) {
-    all.original.insert(all.original.end(), block.original.begin(), block.original.end());
-    merge_convergence(all.convergence, block.convergence);
+GraphRows GraphBuilder::rows_of(std::vector<int> points, const Execution& execution) const {
+  const Job job(execution);
+  const auto& [options, graph] = *state_;
+  for (const int point : points) {
+    if (point >= 0 && point < graph.size()) continue;
+    throw InputError(text("row ", point, " was asked for, but the graph has ", graph.size()));
   }
+  return graph.rows(graph.search(std::move(points), options.neighbours), options);
+}
+
+std::vector<int> GraphBuilder::search_order() const { return state_->graph.search_order(); }
+
+GraphRows join_graph_rows(const std::vector<GraphRows>& blocks, const std::vector<int>& order) {
+  Index n = 0;
+  for (const GraphRows& block : blocks) n += std::ssize(block.original);
+  if (!order.empty()) check_order(order, n);
   const Index width = blocks.empty() ? 0 : blocks[0].weights.cols();
-  all.neighbours.resize(std::ssize(all.original), width);
-  all.weights.resize(std::ssize(all.original), width);
-  Index first = 0;
+  GraphRows all{std::vector<int>(n), RowMatrix<int>(n, width), MatrixF(n, width)};
+  Index next = 0;
   for (const GraphRows& block : blocks) {
-    const Index count = std::ssize(block.original);
-    all.neighbours.middleRows(first, count) = block.neighbours;
-    all.weights.middleRows(first, count) = block.weights;
-    first += count;
+    merge_convergence(all.convergence, block.convergence);
+    for (Index i = 0; i < std::ssize(block.original); ++i, ++next) {
+      const Index row = order.empty() ? next : order[next];
+      all.original[row] = block.original[i];
+      all.neighbours.row(row) = block.neighbours.row(i);
+      all.weights.row(row) = block.weights.row(i);
+    }
   }
   return all;
 }

@@ -66,7 +66,19 @@ Neighbours NeighbourIndex::of_rows(Index first, Index count, int neighbours) con
     throw InputError(text(count, " rows from row ", first, " were asked for, but there are ",
                           points.rows(), " points"));
   }
-  return cells_->search({points, row_range(first, count), true, neighbours});
+  return of_rows(row_range(first, count), neighbours);
+}
+
+Neighbours NeighbourIndex::of_rows(std::vector<int> rows, int neighbours) const {
+  return cells_->search({cells_->store.points, std::move(rows), true, neighbours});
+}
+
+std::vector<int> NeighbourIndex::search_order() const {
+  std::vector<int> order;
+  for (const auto& cell : positions_by_label(cells_->store.cell_of_point, cells_->store.cells())) {
+    order.insert(order.end(), cell.begin(), cell.end());
+  }
+  return order;
 }
 
 Neighbours NeighbourIndex::of_queries(const ConstRef<float>& queries, int neighbours) const {

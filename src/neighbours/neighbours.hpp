@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "linalg/products.hpp"
 #include "lnrsi/types.hpp"
@@ -30,8 +31,13 @@ class NeighbourIndex {
 
   /// The neighbours of the index's own rows first to first + count - 1, each without itself.
   [[nodiscard]] Neighbours of_rows(Index first, Index count, int neighbours) const;
+  /// The same for any of its rows.
+  [[nodiscard]] Neighbours of_rows(std::vector<int> rows, int neighbours) const;
   /// The neighbours of other points.
   [[nodiscard]] Neighbours of_queries(const ConstRef<float>& queries, int neighbours) const;
+
+  /// Every row, cell by cell. Rows that are near in this order share the work of their search.
+  [[nodiscard]] std::vector<int> search_order() const;
 
   [[nodiscard]] bool is_exact() const;
   /// The share of true neighbours found, as measured on a sample. It is about 0.99, unless many

@@ -56,6 +56,7 @@ def test_blocks_of_one_row_give_the_local_fit(client, subspaces):
 
 def test_the_approximate_search_gives_the_local_fit(client):
     X, _ = lnrsi.make_subspaces(20_000, 30, noise=0.2)
+    X[5000:5100] = X[:100]
     chunked = da.from_array(X, chunks=((7001, 0, 12_999), (11, 19)))
     found, local = lnrsi.dask.fit(lnrsi.LNRSI(5), chunked, client), lnrsi.LNRSI(5).fit(X)
     assert_same_fit(found, local)
