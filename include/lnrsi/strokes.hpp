@@ -8,7 +8,7 @@
 namespace lnrsi {
 
 /// A fitted map from images of handwriting or line shapes to features, as plain arrays.
-/// An image's features are (descriptor - mean) * projection.
+/// An image's features are (descriptor - mean) * projection, scaled to unit length.
 struct StrokeModel {
   ImageShape shape;
   Matrix mean;        ///< 1 x descriptor length.

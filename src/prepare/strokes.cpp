@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
@@ -111,6 +112,11 @@ MatrixF stroke_features(const StrokeModel& model, const Points& images,
     MatrixF descriptors = describe_images(images.middle_rows(first, count), model.shape);
     descriptors.rowwise() -= mean.row(0);
     features.middleRows(first, count) = map_tile(descriptors, projection);
+    for (Index i = first; i < first + count; ++i) {
+      float* const row = &features(i, 0);
+      const float squares = std::inner_product(row, row + features.cols(), row, 0.0F);
+      if (squares > 0) features.row(i) /= std::sqrt(squares);
+    }
   });
   return features;
 }

@@ -74,7 +74,7 @@ TEST(Strokes, BlankAndLoneImagesGiveFiniteFeatures) {
   images.row(0).setZero();
   images.row(1).setConstant(255);
   const MatrixF features = stroke_features(fit_strokes(images, {20, 20}), images);
-  EXPECT_TRUE(features.allFinite());
+  EXPECT_TRUE(features.rowwise().norm().isOnes(1e-5F));
   EXPECT_LT((features.row(0) - features.row(1)).norm(), 1e-5);
   const MatrixF lone = images.row(2);
   EXPECT_TRUE(stroke_features(fit_strokes(lone, {20, 20}), lone) == MatrixF::Zero(1, 1));
