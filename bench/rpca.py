@@ -27,9 +27,7 @@ def rows(folder: Path) -> Iterator[list[object]]:
     def relative_error(low_rank: np.ndarray) -> str:
         return f"{np.linalg.norm(low_rank - truth) / np.linalg.norm(truth):.1e}"
 
-    (low_rank, _), peer_seconds = timed(
-        lambda: rpca_pcp_ialm(data, ROWS**-0.5, verbose=False)
-    )
+    (low_rank, _), peer_seconds = timed(lambda: rpca_pcp_ialm(data, ROWS**-0.5, verbose=False))
     yield ["pyrpca, the call alone", relative_error(low_rank), peer_seconds, 1.0, ""]
     for kind in (np.float64, np.float32):
         stored = data.astype(kind)
