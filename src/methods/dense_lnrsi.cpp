@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "affinity/affinity.hpp"
-#include "methods/frame.hpp"
+#include "methods/row_space.hpp"
 #include "methods/strongest.hpp"
 #include "representation/dense.hpp"
 #include "runtime/checks.hpp"
@@ -29,11 +29,11 @@ constexpr double kLocalityOverCollapse = 0.25;
 constexpr double kLocalityOverLeverage = 8;
 
 /// A unit point that uses only itself pulls on another by their cosine times fit / (1 + fit).
-double default_locality(const Frame& frame, double squared_fit) {
-  const double gain = squared_fit * frame.mean_squared_length();
+double default_locality(const RowSpace& space, double squared_fit) {
+  const double gain = squared_fit * space.mean_squared_length();
   return std::min(
       kLocalityOverCollapse / (1 + 1 / gain),
-      kLocalityOverLeverage * static_cast<double>(frame.signal_rank) / frame.basis.rows());
+      kLocalityOverLeverage * static_cast<double>(space.signal_rank) / space.basis.rows());
 }
 
 struct DenseSettings {
@@ -60,15 +60,15 @@ Graph squared_cosines(const Graph& coefficients, const VectorF& diagonal) {
 }
 
 template <typename Scalar>
-LearnedGraph dense_graphs(const Frame& frame, const DenseSettings& settings, Index kept,
+LearnedGraph dense_graphs(const RowSpace& space, const DenseSettings& settings, Index kept,
                           Summary& summary) {
-  DenseProblem<Scalar> problem{frame.basis.cast<Scalar>(), frame.singular, {},
+  DenseProblem<Scalar> problem{space.basis.cast<Scalar>(), space.singular, {},
                                settings.low_rank,          settings.loss,  settings.fit};
-  problem.cost = locality_cost(problem.basis, frame.singular, settings.squared_fit,
+  problem.cost = locality_cost(problem.basis, space.singular, settings.squared_fit,
                                settings.locality, Signs::flipped);
   DenseSolution<Scalar> solution = solve_dense(problem, settings.schedule);
   summary.record(std::move(solution.convergence));
-  LearnedGraph graphs{strongest_weights(frame.basis.rows(), kept, [&](Index first, MatrixF& block) {
+  LearnedGraph graphs{strongest_weights(space.basis.rows(), kept, [&](Index first, MatrixF& block) {
     block = solution.coefficients.middleRows(first, block.rows()).template cast<float>();
   })};
   graphs.affinity = squared_cosines(graphs.representation,
@@ -95,24 +95,24 @@ LearnedGraph learn_dense_lnrsi(const MethodInput& input, Summary& summary) {
   const double bytes = dense_matrices(low_rank, schedule.solver) * n * n * (single ? 4 : 8);
   const Index kept = kept_weights(input, "the dense form of lnrsi", summary, bytes);
 
-  Frame frame = make_cleaned_frame(subspace_points(input, summary), input, summary);
+  RowSpace space = find_cleaned_row_space(subspace_points(input, summary), input, summary);
   const Stage stage("represent", summary);
   // Fitting the noise exactly would leave each point with only itself.
-  if (loss == Loss::exact) frame.keep_leading(frame.signal_rank);
+  if (loss == Loss::exact) space.keep_leading(space.signal_rank);
   const double gain = low_rank == LowRank::nuclear ? kNuclearGain : kFrobeniusGain;
-  const double fit = given.fit.value_or(gain * frame.default_fit(loss));
-  const double squared_fit = loss == Loss::squared ? fit : gain * frame.default_fit(Loss::squared);
-  const double locality = given.locality.value_or(default_locality(frame, squared_fit));
+  const double fit = given.fit.value_or(gain * space.default_fit(loss));
+  const double squared_fit = loss == Loss::squared ? fit : gain * space.default_fit(Loss::squared);
+  const double locality = given.locality.value_or(default_locality(space, squared_fit));
   const DenseSettings settings{low_rank, loss, fit, squared_fit, locality, schedule};
   summary.set("low_rank", std::string(name(low_rank)));
   summary.set("solver", std::string(name(schedule.solver)));
   summary.set("loss", std::string(name(loss)));
-  summary.set("rank", std::int64_t{frame.singular.size()});
+  summary.set("rank", std::int64_t{space.singular.size()});
   if (loss != Loss::exact) summary.set("fit", settings.fit);
   summary.set("locality", settings.locality);
   summary.set("tolerance", schedule.tolerance);
-  return single ? dense_graphs<float>(frame, settings, kept, summary)
-                : dense_graphs<double>(frame, settings, kept, summary);
+  return single ? dense_graphs<float>(space, settings, kept, summary)
+                : dense_graphs<double>(space, settings, kept, summary);
 }
 
 }  // namespace lnrsi

@@ -6,7 +6,7 @@
 
 #include "affinity/affinity.hpp"
 #include "linalg/decompositions.hpp"
-#include "methods/frame.hpp"
+#include "methods/row_space.hpp"
 #include "methods/strongest.hpp"
 #include "neighbours/neighbours.hpp"
 #include "prepare/scaling.hpp"

@@ -4,7 +4,7 @@
 
 #include "affinity/affinity.hpp"
 #include "linalg/proximal.hpp"
-#include "methods/frame.hpp"
+#include "methods/row_space.hpp"
 #include "methods/strongest.hpp"
 #include "representation/loss_step.hpp"
 #include "representation/splitting.hpp"
@@ -24,9 +24,9 @@ constexpr double kLrrPenalty = 1;
 constexpr double kLrrFloor = 1e-4;
 
 /// Minimises |W|_* + fit |(U - W) diag(singular)|_2,1 by ADMM, with exact steps on both terms.
-Matrix solve_l21_lrr(const Frame& frame, double fit, const DenseSchedule& schedule,
+Matrix solve_l21_lrr(const RowSpace& space, double fit, const DenseSchedule& schedule,
                      Convergence& convergence) {
-  const Matrix& basis = frame.basis;
+  const Matrix& basis = space.basis;
   MatrixCopy<double> low_rank{Matrix::Zero(basis.rows(), basis.cols()),
                               Matrix::Zero(basis.rows(), basis.cols())};
   PartialSvd<double> warm;
@@ -36,7 +36,7 @@ Matrix solve_l21_lrr(const Frame& frame, double fit, const DenseSchedule& schedu
   for (int iteration = 1;; ++iteration) {
     check_interrupt();
     free = basis - low_rank.value + low_rank.multiplier;
-    LossStep(Loss::l21, fit, frame.singular, penalty).close_rows(free);
+    LossStep(Loss::l21, fit, space.singular, penalty).close_rows(free);
     free += low_rank.value - low_rank.multiplier;
     const bool measured = measures_residuals(schedule, iteration);
     const StepNorms norms = low_rank.follow(free, scratch, measured, [&](Matrix& matrix) {
@@ -54,10 +54,10 @@ Matrix solve_l21_lrr(const Frame& frame, double fit, const DenseSchedule& schedu
   }
 }
 
-Graph angular_affinity(const Matrix& weights, const Frame& frame, Index kept) {
+Graph angular_affinity(const Matrix& weights, const RowSpace& space, Index kept) {
   const Svd<double> svd = svd_above(weights, kLrrFloor);
   Matrix coordinates =
-      times_transposed(frame.basis, svd.right) * svd.values.cwiseSqrt().asDiagonal();
+      times_transposed(space.basis, svd.right) * svd.values.cwiseSqrt().asDiagonal();
   for (auto point : coordinates.rowwise()) point.normalize();
   Graph cosines = strongest_products(coordinates, coordinates, kept);
   cosines.coeffs() = cosines.coeffs().square().square();
@@ -75,9 +75,9 @@ LearnedGraph learn_lrr(const MethodInput& input, Summary& summary) {
        loss == Loss::l21 ? "max-iterations" : "", "rank", "neighbours", "affine", "unit-length"},
       text("lrr with the ", name(loss), " loss"));
   const Index kept = kept_weights(input, "lrr", summary);
-  const Frame frame = make_frame(subspace_points(input, summary), input, summary);
+  const RowSpace space = find_row_space(subspace_points(input, summary), input, summary);
   const Stage stage("represent", summary);
-  const double fit = given.fit.value_or(frame.default_fit(loss));
+  const double fit = given.fit.value_or(space.default_fit(loss));
   summary.set("loss", std::string(name(loss)));
   if (loss != Loss::exact) summary.set("fit", fit);
 
@@ -87,16 +87,16 @@ LearnedGraph learn_lrr(const MethodInput& input, Summary& summary) {
     const DenseSchedule schedule{.penalty = kLrrPenalty,
                                  .iterations = given.max_iterations.value_or(kLrrIterations),
                                  .tolerance = given.tolerance.value_or(kLrrTolerance)};
-    weights = solve_l21_lrr(frame, fit, schedule, convergence);
+    weights = solve_l21_lrr(space, fit, schedule, convergence);
   } else {
-    Vector shares = Vector::Ones(frame.singular.size());
-    if (loss == Loss::squared) shares = (1 - 1 / (fit * frame.singular.array().square())).max(0);
-    weights = frame.basis * shares.asDiagonal();
+    Vector shares = Vector::Ones(space.singular.size());
+    if (loss == Loss::squared) shares = (1 - 1 / (fit * space.singular.array().square())).max(0);
+    weights = space.basis * shares.asDiagonal();
     convergence = {.status = Status::converged, .objective = shares.sum()};
   }
-  convergence.objective += loss_value(loss, fit, frame.singular, frame.basis - weights);
+  convergence.objective += loss_value(loss, fit, space.singular, space.basis - weights);
   summary.record(std::move(convergence));
-  return {strongest_products(weights, frame.basis, kept), angular_affinity(weights, frame, kept)};
+  return {strongest_products(weights, space.basis, kept), angular_affinity(weights, space, kept)};
 }
 
 }  // namespace lnrsi

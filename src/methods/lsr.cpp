@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "methods/frame.hpp"
+#include "methods/row_space.hpp"
 #include "methods/strongest.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"
@@ -21,22 +21,22 @@ LearnedGraph learn_lsr(const MethodInput& input, Summary& summary) {
   check_usable(input.parameters,
                {"fit", "zero-diagonal", "rank", "neighbours", "affine", "unit-length"}, "lsr");
   const Index kept = kept_weights(input, "lsr", summary);
-  const Frame frame = make_frame(subspace_points(input, summary), input, summary);
+  const RowSpace space = find_row_space(subspace_points(input, summary), input, summary);
   const Stage stage("represent", summary);
-  const double fit = input.parameters.fit.value_or(frame.default_fit(Loss::squared));
+  const double fit = input.parameters.fit.value_or(space.default_fit(Loss::squared));
   const bool zero_diagonal = input.parameters.zero_diagonal.value_or(true);
   summary.set("fit", fit);
   summary.set("zero_diagonal", zero_diagonal);
 
-  const Index n = frame.basis.rows();
-  const Vector shares = 1 / (1 + 1 / (fit * frame.singular.array().square()));
-  const Vector own = frame.basis.cwiseAbs2() * shares;
+  const Index n = space.basis.rows();
+  const Vector shares = 1 / (1 + 1 / (fit * space.singular.array().square()));
+  const Vector own = space.basis.cwiseAbs2() * shares;
   Vector row_scales = Vector::Ones(n);
   if (zero_diagonal) row_scales = (1 - own.array()).max(kLeastSelfResidual).inverse();
   summary.record({.status = Status::converged, .objective = own.dot(row_scales) / 2});
 
-  const Matrix left = row_scales.asDiagonal() * frame.basis * shares.asDiagonal();
-  Graph weights = strongest_products(left, frame.basis, kept);
+  const Matrix left = row_scales.asDiagonal() * space.basis * shares.asDiagonal();
+  Graph weights = strongest_products(left, space.basis, kept);
   if (zero_diagonal) weights.prune([](Index row, Index column, float) { return row != column; });
   return with_plain_affinity(std::move(weights));
 }

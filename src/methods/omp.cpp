@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "affinity/affinity.hpp"
-#include "methods/frame.hpp"
+#include "methods/row_space.hpp"
 #include "methods/strongest.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"
@@ -73,10 +73,10 @@ class Pursuit {
 
 /// As many as a subspace has dimensions, where the noise shows that. Any more would fit the noise,
 /// and come from any group.
-Index default_atoms(const Frame& frame, const MethodInput& input) {
-  if (frame.signal_rank == frame.singular.size()) return kPursuitAtoms;
+Index default_atoms(const RowSpace& space, const MethodInput& input) {
+  if (space.signal_rank == space.singular.size()) return kPursuitAtoms;
   const Index k = input.k.value_or(2);
-  return std::clamp((frame.signal_rank + k - 1) / k, kLeastPursuitAtoms, kPursuitAtoms);
+  return std::clamp((space.signal_rank + k - 1) / k, kLeastPursuitAtoms, kPursuitAtoms);
 }
 
 /// The entry of largest size, or -1 if all are rounding errors.
@@ -123,12 +123,12 @@ std::vector<Pursuit> pursue_block(const Matrix& points, const MatrixF& atoms, In
 LearnedGraph learn_omp(const MethodInput& input, Summary& summary) {
   const Parameters& given = input.parameters;
   check_usable(given, {"neighbours", "tolerance", "rank", "affine", "unit-length"}, "omp");
-  const Frame frame = make_frame(subspace_points(input, summary), input, summary);
-  const Matrix points = frame.points();
+  const RowSpace space = find_row_space(subspace_points(input, summary), input, summary);
+  const Matrix points = space.points();
   const Stage stage("represent", summary);
   const Index n = points.rows();
   const Index steps = std::min<Index>(
-      {given.neighbours.value_or(default_atoms(frame, input)), n - 1, points.cols()});
+      {given.neighbours.value_or(default_atoms(space, input)), n - 1, points.cols()});
   const double tolerance = given.tolerance.value_or(kPursuitTolerance);
   summary.set("neighbours", std::int64_t{steps});
   summary.set("tolerance", tolerance);

@@ -1,6 +1,6 @@
 #include "methods/shape_interaction.hpp"
 
-#include "methods/frame.hpp"
+#include "methods/row_space.hpp"
 #include "methods/strongest.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"
@@ -8,11 +8,11 @@
 namespace lnrsi {
 namespace {
 
-LearnedGraph signal_projector(Frame frame, Index kept, Summary& summary) {
+LearnedGraph signal_projector(RowSpace space, Index kept, Summary& summary) {
   const Stage stage("represent", summary);
-  frame.keep_leading(frame.signal_rank);
-  summary.set("rank", std::int64_t{frame.signal_rank});
-  return with_plain_affinity(strongest_products(frame.basis, frame.basis, kept));
+  space.keep_leading(space.signal_rank);
+  summary.set("rank", std::int64_t{space.signal_rank});
+  return with_plain_affinity(strongest_products(space.basis, space.basis, kept));
 }
 
 }  // namespace
@@ -20,15 +20,15 @@ LearnedGraph signal_projector(Frame frame, Index kept, Summary& summary) {
 LearnedGraph learn_sim(const MethodInput& input, Summary& summary) {
   check_usable(input.parameters, {"rank", "neighbours", "affine", "unit-length"}, "sim");
   const Index kept = kept_weights(input, "sim", summary);
-  return signal_projector(make_frame(subspace_points(input, summary), input, summary), kept,
+  return signal_projector(find_row_space(subspace_points(input, summary), input, summary), kept,
                           summary);
 }
 
 LearnedGraph learn_rsi(const MethodInput& input, Summary& summary) {
   check_usable(input.parameters, {"clean", "rank", "neighbours", "affine", "unit-length"}, "rsi");
   const Index kept = kept_weights(input, "rsi", summary);
-  return signal_projector(make_cleaned_frame(subspace_points(input, summary), input, summary), kept,
-                          summary);
+  return signal_projector(find_cleaned_row_space(subspace_points(input, summary), input, summary),
+                          kept, summary);
 }
 
 }  // namespace lnrsi

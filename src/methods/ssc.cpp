@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "methods/frame.hpp"
+#include "methods/row_space.hpp"
 #include "methods/strongest.hpp"
 #include "representation/elastic_net.hpp"
 #include "runtime/checks.hpp"
@@ -26,14 +26,14 @@ LearnedGraph learn_ssc(const MethodInput& input, Summary& summary) {
   Matrix points = subspace_points(input, summary);
   // Coefficients that sum to 1 find flats by themselves, and need the points left on them.
   if (options.affine) points = centred_points(input.points, given.unit_length.value_or(true));
-  const Frame frame = make_frame(points, input, summary);
+  const RowSpace space = find_row_space(points, input, summary);
   const Stage stage("represent", summary);
-  options.fit = given.fit.value_or(kSscFit / frame.mean_squared_length());
+  options.fit = given.fit.value_or(kSscFit / space.mean_squared_length());
   options.tolerance = given.tolerance.value_or(options.tolerance);
   options.max_iterations = given.max_iterations.value_or(options.max_iterations);
   summary.set("fit", options.fit);
   summary.set("l1_ratio", options.l1_ratio);
-  SparseCodes codes = solve_elastic_net(frame.points(), options);
+  SparseCodes codes = solve_elastic_net(space.points(), options);
   summary.record(std::move(codes.convergence));
   return with_balanced_affinity(std::move(codes.coefficients));
 }

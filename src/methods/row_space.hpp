@@ -12,7 +12,7 @@ namespace lnrsi {
 [[nodiscard]] Matrix subspace_points(const MethodInput& input, Summary& summary);
 
 /// Points in the coordinates of their own span, cut to the option rank if that is set.
-struct Frame {
+struct RowSpace {
   Matrix basis;  ///< n x r: the left singular vectors.
   Vector singular;
   /// Whether the points lie exactly on independent subspaces.
@@ -31,10 +31,11 @@ struct Frame {
   void keep_leading(Index rank);
 };
 
-[[nodiscard]] Frame make_frame(const Matrix& points, const MethodInput& input, Summary& summary);
+[[nodiscard]] RowSpace find_row_space(const Matrix& points, const MethodInput& input,
+                                      Summary& summary);
 
 /// The same after the option clean, which is on unless it is 0 or the points are noiseless.
-[[nodiscard]] Frame make_cleaned_frame(const Matrix& points, const MethodInput& input,
-                                       Summary& summary);
+[[nodiscard]] RowSpace find_cleaned_row_space(const Matrix& points, const MethodInput& input,
+                                              Summary& summary);
 
 }  // namespace lnrsi

@@ -1,4 +1,4 @@
-#include "methods/frame.hpp"
+#include "methods/row_space.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -15,7 +15,7 @@ namespace lnrsi {
 namespace {
 
 /// Directions below this share of the data's norm are rounding: text files hold about six digits.
-constexpr double kFrameFloor = 1e-5;
+constexpr double kRowSpaceFloor = 1e-5;
 /// A singular value this many times the next one is still signal.
 constexpr double kSignalGap = 2;
 /// The noise that follows holds at least this many values, and this share of them.
@@ -32,7 +32,7 @@ constexpr double kL21FitMargin = 2;
 /// Beyond these lengths, squares of squares leave the range of a double.
 constexpr double kLongestRawPoint = 1e60;
 /// The points, their scaled copy, their singular vectors and a decomposition's workspace.
-constexpr double kFrameCopies = 6;
+constexpr double kRowSpaceCopies = 6;
 
 /// Gavish and Donoho's (2014) threshold for white noise of unknown size, over the median value.
 double threshold_over_median(double aspect) {
@@ -92,7 +92,7 @@ Matrix centred_points(const Points& points, bool rescale) {
 Matrix subspace_points(const MethodInput& input, Summary& summary) {
   const Index n = input.points.rows();
   const Index d = input.points.cols();
-  require_memory(kFrameCopies * sizeof(double) * n * d,
+  require_memory(kRowSpaceCopies * sizeof(double) * n * d,
                  text("decomposing ", n, " points x ", d, " features"),
                  "the default method needs far less");
   const bool affine = input.parameters.affine.value_or(false);
@@ -108,59 +108,59 @@ Matrix subspace_points(const MethodInput& input, Summary& summary) {
 
 // The squared loss fits the directions with fit * singular^2 > 1. The l2,1 loss fits a point
 // exactly once the fit exceeds the length of its row of basis / singular.
-double Frame::default_fit(Loss loss) const {
+double RowSpace::default_fit(Loss loss) const {
   if (loss != Loss::l21) return 1 / (noise_edge * noise_edge);
   if (signal_rank == singular.size()) return 1 / noise_edge;
   return kL21FitMargin * singular.head(signal_rank).cwiseInverse().norm() / std::sqrt(basis.rows());
 }
 
-void Frame::keep_leading(Index rank) {
+void RowSpace::keep_leading(Index rank) {
   if (rank >= singular.size()) return;
   basis.conservativeResize(Eigen::NoChange, rank);
   singular.conservativeResize(rank);
 }
 
-Frame make_frame(const Matrix& points, const MethodInput& input, Summary& summary) {
+RowSpace find_row_space(const Matrix& points, const MethodInput& input, Summary& summary) {
   const Stage stage("decompose", summary);
   const double norm = points.norm();
   if (!(norm > 1 / kLongestRawPoint && norm < kLongestRawPoint)) {
     throw InputError(text("the points' norm is ", norm, ", too far from 1 to take them as given; ",
                           "rescale them, or leave unit-length on"));
   }
-  Svd<double> svd = svd_above(points, kFrameFloor * norm);
-  Frame frame{std::move(svd.left), std::move(svd.values)};
+  Svd<double> svd = svd_above(points, kRowSpaceFloor * norm);
+  RowSpace space{std::move(svd.left), std::move(svd.values)};
   for (Index i = 0; i < points.rows(); ++i) {
-    if (points.row(i).isZero(0)) frame.basis.row(i).setZero();
+    if (points.row(i).isZero(0)) space.basis.row(i).setZero();
   }
-  const Index rank = frame.singular.size();
-  frame.noiseless = projector_has_blocks(frame.basis);
-  frame.signal_rank = std::min<Index>(rank, input.parameters.rank.value_or(rank));
-  if (!input.parameters.rank && !frame.noiseless) {
-    frame.signal_rank =
-        estimate_signal_rank(frame.singular, points.rows(), points.cols(), input.k.value_or(2));
+  const Index rank = space.singular.size();
+  space.noiseless = projector_has_blocks(space.basis);
+  space.signal_rank = std::min<Index>(rank, input.parameters.rank.value_or(rank));
+  if (!input.parameters.rank && !space.noiseless) {
+    space.signal_rank =
+        estimate_signal_rank(space.singular, points.rows(), points.cols(), input.k.value_or(2));
   }
-  const double weakest = frame.singular[frame.signal_rank - 1];
-  const double noise = frame.signal_rank < rank ? frame.singular[frame.signal_rank] : 0;
-  frame.noise_edge = std::sqrt(weakest * std::max(noise, kLeastNoise * weakest));
-  if (input.parameters.rank) frame.keep_leading(frame.signal_rank);
-  summary.set("rank", std::int64_t{frame.singular.size()});
-  return frame;
+  const double weakest = space.singular[space.signal_rank - 1];
+  const double noise = space.signal_rank < rank ? space.singular[space.signal_rank] : 0;
+  space.noise_edge = std::sqrt(weakest * std::max(noise, kLeastNoise * weakest));
+  if (input.parameters.rank) space.keep_leading(space.signal_rank);
+  summary.set("rank", std::int64_t{space.singular.size()});
+  return space;
 }
 
-Frame make_cleaned_frame(const Matrix& points, const MethodInput& input, Summary& summary) {
+RowSpace find_cleaned_row_space(const Matrix& points, const MethodInput& input, Summary& summary) {
   const std::optional<double> gamma = input.parameters.clean;
-  Frame frame = make_frame(points, input, summary);
+  RowSpace space = find_row_space(points, input, summary);
   summary.set("clean", 0.0);
-  if (gamma == 0 || (!gamma && frame.noiseless)) return frame;
+  if (gamma == 0 || (!gamma && space.noiseless)) return space;
   Matrix cleaned;
   {
     const Stage stage("clean", summary);
     const CleaningModel model = fit_cleaning(points, {.gamma = gamma, .seed = input.seed});
-    if (model.components.size() == 0) return frame;
+    if (model.components.size() == 0) return space;
     summary.set("clean", model.gamma);
     cleaned = apply_cleaning<double>(model, points);
   }
-  return make_frame(cleaned, input, summary);
+  return find_row_space(cleaned, input, summary);
 }
 
 }  // namespace lnrsi
