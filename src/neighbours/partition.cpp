@@ -20,6 +20,8 @@ constexpr int kCellIterations = 4;
 constexpr Index kRowsPerAssignment = 1024;
 /// How many nearby cells a point may move to.
 constexpr Index kRivalCells = 47;
+constexpr double kStrayShare = 0.02;
+constexpr Index kMostStrays = 30000;
 constexpr float kNarrowCosine = 0.99F;
 
 struct Split {
@@ -123,6 +125,49 @@ Split split_in_levels(const RowsView& points, const Ruler& ruler, const std::vec
   return cells;
 }
 
+struct Placement {
+  Labels labels;
+  std::vector<float> distances;  ///< Squared, from each point to its cell's centre.
+};
+
+/// The regions' borders cut cells badly. Letting points cross them halves the search's work.
+Placement move_to_nearby_cells(const RowsView& points, const Ruler& ruler, const Split& cells,
+                               const CellStore& all_centres) {
+  const RowMatrix<int> around = nearest_others(all_centres, kRivalCells);
+  Placement placement{Labels(points.rows()), std::vector<float>(points.rows())};
+  parallel_for(around.rows(), [&](Index cell) {
+    std::vector<Index> rivals{cell};
+    std::ranges::copy(around.row(cell), std::back_inserter(rivals));
+    const std::vector<int>& members = cells.members[cell];
+    const MatrixF rival_centres = Points(cells.centres).copy<float>(rivals);
+    const LocalView view(ruler, rival_centres);
+    const MatrixF centres = view.to_local(rival_centres);
+    const MatrixF local = view.to_local(ruler.place(points, members));
+    const Labels nearest = nearest_centres(local, centres, view.ignores_sign());
+    for (Index i = 0; i < local.rows(); ++i) {
+      const auto centre = centres.row(nearest[i]);
+      const float sign = view.ignores_sign() && local.row(i).dot(centre) < 0 ? -1 : 1;
+      placement.labels[members[i]] = static_cast<int>(rivals[nearest[i]]);
+      placement.distances[members[i]] = (local.row(i) - sign * centre).squaredNorm();
+    }
+  });
+  return placement;
+}
+
+/// A few points land in a region far from their like. There they would find only each other and
+/// become an island, so those farthest from their centres may choose among all cells.
+void rehome_strays(const RowsView& points, const Ruler& ruler, const CellStore& centres,
+                   Placement& placement) {
+  const Index count = std::min(kMostStrays, static_cast<Index>(kStrayShare * points.rows()));
+  std::vector<int> strays = row_range(0, points.rows());
+  std::ranges::partial_sort(strays, strays.begin() + count, std::greater(),
+                            [&](int point) { return placement.distances[point]; });
+  const MatrixF placed = ruler.place(points, std::span(strays).first(count));
+  const Neighbours nearest =
+      search_all_cells(centres, {view_rows(placed), row_range(0, count), false, 1});
+  for (Index i = 0; i < count; ++i) placement.labels[strays[i]] = nearest.indices(i, 0);
+}
+
 }  // namespace
 
 std::vector<std::vector<int>> positions_by_label(std::span<const int> labels, Index count) {
@@ -138,21 +183,10 @@ CellMembers kmeans_cells(const RowsView& points, const Ruler& ruler, std::uint64
   const auto levels =
       static_cast<int>(1 + std::log(cells_for(points.rows())) / std::log(kMostParts));
   const Split cells = split_in_levels(points, ruler, row_range(0, points.rows()), levels, seed);
-  // The regions' borders cut cells badly. Letting points cross them halves the search's work.
-  const RowMatrix<int> around =
-      nearest_others(CellStore(view_rows(cells.centres), ruler.ignore_sign), kRivalCells);
-  Labels labels(points.rows());
-  parallel_for(around.rows(), [&](Index cell) {
-    std::vector<Index> rivals{cell};
-    std::ranges::copy(around.row(cell), std::back_inserter(rivals));
-    const std::vector<int>& members = cells.members[cell];
-    const MatrixF centres = Points(cells.centres).copy<float>(rivals);
-    const LocalView view(ruler, centres);
-    const Labels nearest = nearest_centres(view.to_local(ruler.place(points, members)),
-                                           view.to_local(centres), view.ignores_sign());
-    for (std::size_t i = 0; i < members.size(); ++i) labels[members[i]] = rivals[nearest[i]];
-  });
-  return without_empty(positions_by_label(labels, around.rows()));
+  const CellStore centres(view_rows(cells.centres), ruler.ignore_sign);
+  Placement placement = move_to_nearby_cells(points, ruler, cells, centres);
+  rehome_strays(points, ruler, centres, placement);
+  return without_empty(positions_by_label(placement.labels, cells.centres.rows()));
 }
 
 }  // namespace lnrsi

@@ -174,6 +174,26 @@ TEST(ApproximateNeighbours, ResolveTinyAngles) {
   }
 }
 
+// Far-apart subspaces, so that a neighbour from another one shows a point lost among strangers.
+TEST(ApproximateNeighbours, LeaveNoPointStranded) {
+  constexpr int kGroups = 10;
+  constexpr int kSize = 10000;
+  Random random(7);
+  MatrixF points(kGroups * kSize, 50);
+  const MatrixF coordinates = random.normal_matrix(kSize, 5).cast<float>();
+  for (int group = 0; group < kGroups; ++group) {
+    const MatrixF basis = random.normal_matrix(5, 50).cast<float>();
+    points.middleRows(group * kSize, kSize) = times(coordinates, basis);
+  }
+  for (auto row : points.rowwise()) row.normalize();
+  const NeighbourIndex index(points, Metric::angular, 0);
+  ASSERT_FALSE(index.is_exact());
+  const Neighbours found = index.of_rows(0, points.rows(), 10);
+  int strangers = 0;
+  for (int i = 0; i < points.rows(); ++i) strangers += found.indices(i, 9) / kSize != i / kSize;
+  EXPECT_EQ(strangers, 0);
+}
+
 TEST(ApproximateNeighbours, CopeWithManyCopiesOfFewPoints) {
   MatrixF points = MatrixF::Zero(30000, 2);
   points.bottomRows(3).setOnes();
