@@ -1,6 +1,5 @@
-"""Motion segmentation on Hopkins 155, beside RSIM. `--full` runs the slow rows on all 155."""
+"""Motion segmentation on Hopkins 155, beside RSIM."""
 
-import sys
 from collections.abc import Iterator
 
 import batch
@@ -11,9 +10,7 @@ from common import print_table, timed
 
 CATEGORIES = ("checkerboard", "traffic", "articulated")
 ONE_SETTING = ("--fit", 3e6, "--locality", 8)
-NUCLEAR = ("--low-rank", "nuclear", "--fit", 3e6, "--locality", 8, "--no-refine")
-# Of every so many sequences, the nuclear-norm rows take one unless --full is given.
-SLOW_STEP = 16
+NUCLEAR = ("--low-rank", "nuclear", "--fit", 3e7, "--locality", 8, "--no-refine")
 
 
 def category(name: str) -> str:
@@ -41,11 +38,9 @@ def row(name: str, cases: list[batch.Case], *options: object) -> list[object]:
     return [name, len(cases), float(errors.mean()), float(np.median(errors)), seconds]
 
 
-def model_rows(cases: list[batch.Case], few: list[batch.Case]) -> Iterator[list[object]]:
-    yield row("Nuclear norm, one setting, LADMAP", few, *NUCLEAR, "--solver", "ladmap")
-    yield row("Nuclear norm, one setting, ADMM", few, *NUCLEAR, "--solver", "admm")
-    if len(few) < len(cases):
-        yield row("Frobenius form, one setting", few, *ONE_SETTING, "--no-refine")
+def model_rows(cases: list[batch.Case]) -> Iterator[list[object]]:
+    yield row("Nuclear norm, one setting, LADMAP", cases, *NUCLEAR, "--solver", "ladmap")
+    yield row("Nuclear norm, one setting, ADMM", cases, *NUCLEAR, "--solver", "admm")
     yield row("Frobenius form, one setting", cases, *ONE_SETTING, "--no-refine")
     yield row("+ a second setting, and the choice between them", cases, "--no-refine")
     yield row("+ refinement by rigid motion (the default)", cases)
@@ -77,8 +72,7 @@ def main() -> None:
     )
 
     header = ["Sequences", "Mean error %", "Median", "Seconds"]
-    few = cases if "--full" in sys.argv else cases[::SLOW_STEP]
-    print_table("From the paper's model to the default", ["Model", *header], model_rows(cases, few))
+    print_table("From the paper's model to the default", ["Model", *header], model_rows(cases))
 
     random = np.random.default_rng(0)
     changes = {"Shuffled, scaled and shifted": batch.rearranged, "A quarter dropped": batch.thinned}

@@ -23,6 +23,9 @@ constexpr int kMostEstimatedMotions = 8;
 constexpr float kMistrackedStrain = 8;
 /// Log odds below which the user hears that the given k splits a motion.
 constexpr double kDoubtfulSeparation = -3;
+/// Weak edges between neighbours keep a few mistracked points from forming an island in the graph,
+/// which would take a whole group. This is their share of the graph's weight.
+constexpr float kNeighbourAffinity = 1e-3F;
 /// Steps that look at every pair of groups are left out when there are more groups than this.
 constexpr int kMostComparedGroups = 12;
 
@@ -78,8 +81,11 @@ Grouping group_tracks(const Tracks& tracks, const std::vector<bool>& banned,
 
   const MotionEffort effort = effort_for(plan, options);
   Coherence scene{sample, neighbours.of(plan.sample), {}, plan.horizon / plan.stride};
+  const Graph near =
+      symmetrised(graph_from_rows(scene.neighbours, (scene.neighbours.array() >= 0).cast<float>()));
   for (TrackGraph& graph : graphs) {
     fill_empty_graph(neighbours, plan, graph.affinity, summary);
+    graph.affinity += kNeighbourAffinity * graph.affinity.sum() / std::max(near.sum(), 1.0F) * near;
     scene.affinities.push_back(graph.affinity);
   }
   const RigidGroups rigid(std::move(scene), effort.sweeps);

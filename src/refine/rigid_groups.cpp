@@ -17,6 +17,8 @@ constexpr float kResidualFloor = 1e-7F;
 constexpr float kStrangerVote = 0.05F;
 /// No group's usual residual counts as more than this multiple of the usual one of all tracks.
 constexpr float kLoosestGroup = 10;
+/// A rise this large in the mean log residual means that a refit fell into a poor local minimum.
+constexpr double kFailedRefit = 0.25;
 
 double summed_logarithms(const VectorF& residuals) {
   return (residuals.array() + kResidualFloor).log().sum();
@@ -117,6 +119,9 @@ Labels RigidGroups::polished(Labels labels, int rounds) const {
     Labels moved = place_own(labels).labels;
     const std::vector<Members> groups = members_of(moved);
     if (moved == labels || groups.size() < k || std::ranges::any_of(groups, &Members::empty)) break;
+    const double rise =
+        summed_logarithms(own_residuals(moved)) - summed_logarithms(own_residuals(labels));
+    if (rise > kFailedRefit * static_cast<double>(labels.size())) break;
     labels = std::move(moved);
   }
   return labels;
