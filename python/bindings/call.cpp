@@ -44,7 +44,7 @@ Call::Call(nb::kwargs options) : options_(std::move(options)), progress_(pop("pr
 }
 
 void Call::run(const std::function<void()>& work) {
-  if (options_.size() > 0) {
+  if (!options_.empty()) {
     throw nb::type_error(text("unknown options: ", nb::repr(options_.keys()).c_str()).c_str());
   }
   try {
