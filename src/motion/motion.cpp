@@ -128,29 +128,30 @@ std::vector<bool> mistracked(const Grouping& grouping) {
 
 }  // namespace
 
-Grouping segment_motion(const Points& rows, const MotionOptions& options) {
+Grouping segment_motion(const Points& tracks, const MotionOptions& options) {
   const Job job(options.execution);
-  const Tracks tracks(rows);
-  check_k(options.k, rows.rows());
+  const Tracks prepared(tracks);
+  check_k(options.k, tracks.rows());
   check_usable(options.parameters,
                {"low-rank", "solver", "loss", "locality", "fit", "clean", "rank", "affine",
                 "tolerance", "max-iterations"},
                "motion segmentation");
-  check_parameters(options.parameters, rows.rows(), rows.cols());
+  check_parameters(options.parameters, tracks.rows(), tracks.cols());
 
-  Grouping result = group_tracks(tracks, std::vector<bool>(rows.rows(), false), options, {});
+  Grouping result = group_tracks(prepared, std::vector<bool>(tracks.rows(), false), options, {});
   if (options.outliers) {
     // Mistracked points distort the graph and may take a group, so it is learned again without.
     if (const std::vector<bool> banned = mistracked(result); std::ranges::count(banned, true) > 0) {
-      result = group_tracks(tracks, banned, options, {.stages = result.summary.stages});
+      result = group_tracks(prepared, banned, options, {.stages = result.summary.stages});
     }
     const std::vector<bool> rejected = mistracked(result);
-    for (Index track = 0; track < rows.rows(); ++track) {
+    for (Index track = 0; track < tracks.rows(); ++track) {
       if (rejected[track]) result.labels[track] = kRejected;
     }
   }
-  if (options.k >= std::ssize(tracks.distinct())) {
-    for (Index track = 0; track < rows.rows(); ++track) result.labels[track] = tracks.twin(track);
+  if (options.k >= std::ssize(prepared.distinct())) {
+    for (Index track = 0; track < tracks.rows(); ++track)
+      result.labels[track] = prepared.twin(track);
   }
   result.labels = renumber(std::move(result.labels));
   result.k = std::ranges::max(result.labels) + 1;

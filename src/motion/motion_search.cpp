@@ -82,6 +82,7 @@ double MotionSearch::eigengap(Index k) const {
 
 MotionCandidate MotionSearch::search(int k, const MotionEffort& effort) const {
   std::vector<MotionCandidate> candidates;
+  candidates.reserve(spectra_.size() + merges_.size());
   for (Index graph = 0; graph < std::ssize(spectra_); ++graph) {
     candidates.push_back({.labels = cut(graph, k), .graph = graph});
   }

@@ -33,7 +33,7 @@ struct CameraSums {
 };
 
 LNRSI_VECTORISED CameraSums camera_sums(const TrackTable& table, Index frame, const float* points,
-                                        const float* weights, const Camera camera) {
+                                        const float* weights, const Camera& camera) {
   float moments[4][10][kTrackLanes] = {};
   float descent[3][4][kTrackLanes] = {};
   const Index n = table.padded();
