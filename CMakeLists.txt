@@ -4,6 +4,7 @@ project(lnrsi VERSION 0.1.0 LANGUAGES C CXX)
 option(LNRSI_BUILD_COMMAND "Build the readers, the video module and the command" ON)
 option(LNRSI_BUILD_TESTS "Build the C++ tests" ${PROJECT_IS_TOP_LEVEL})
 option(LNRSI_BUILD_PYTHON "Build the Python extension; needs nanobind and the command" OFF)
+option(CMAKE_UNITY_BUILD "Compile each folder as one file, so that Eigen is parsed once for it" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS)
   set(CMAKE_BUILD_TYPE Release)

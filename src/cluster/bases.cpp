@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "linalg/scaling.hpp"
 #include "lnrsi/cluster.hpp"
 #include "prepare/filling.hpp"
 #include "prepare/principal.hpp"
-#include "prepare/scaling.hpp"
 #include "refine/group_models.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"

@@ -1,6 +1,6 @@
 #include "cluster/point_map.hpp"
 
-#include "prepare/scaling.hpp"
+#include "linalg/scaling.hpp"
 #include "prepare/tiles.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"

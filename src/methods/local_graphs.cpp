@@ -6,10 +6,10 @@
 
 #include "affinity/affinity.hpp"
 #include "linalg/decompositions.hpp"
+#include "linalg/scaling.hpp"
 #include "methods/row_space.hpp"
 #include "methods/strongest.hpp"
 #include "neighbours/neighbours.hpp"
-#include "prepare/scaling.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"
 #include "runtime/random.hpp"

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "linalg/partial_svd.hpp"
+#include "linalg/scaling.hpp"
 #include "lnrsi/cleaning.hpp"
-#include "prepare/scaling.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"
 

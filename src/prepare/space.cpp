@@ -6,8 +6,8 @@
 
 #include "linalg/products.hpp"
 #include "linalg/quantile.hpp"
+#include "linalg/scaling.hpp"
 #include "prepare/principal.hpp"
-#include "prepare/scaling.hpp"
 #include "prepare/tiles.hpp"
 #include "runtime/job.hpp"
 

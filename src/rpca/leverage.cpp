@@ -6,7 +6,7 @@
 
 #include "linalg/partial_svd.hpp"
 #include "linalg/quantile.hpp"
-#include "prepare/scaling.hpp"
+#include "linalg/scaling.hpp"
 #include "rpca/error_step.hpp"
 
 namespace lnrsi {

@@ -4,8 +4,8 @@
 
 #include "cluster/gaps.hpp"
 #include "linalg/decompositions.hpp"
+#include "linalg/scaling.hpp"
 #include "prepare/principal.hpp"
-#include "prepare/scaling.hpp"
 #include "runtime/random.hpp"
 
 namespace lnrsi {

@@ -1,4 +1,4 @@
-#include "prepare/scaling.hpp"
+#include "linalg/scaling.hpp"
 
 #include <algorithm>
 #include <cmath>
