@@ -5,6 +5,7 @@
 #include <iterator>
 #include <utility>
 
+#include "linalg/quantile.hpp"
 #include "lnrsi/score.hpp"
 
 namespace lnrsi {

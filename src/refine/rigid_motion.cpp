@@ -6,6 +6,7 @@
 
 #include <Eigen/LU>
 
+#include "linalg/quantile.hpp"
 #include "runtime/job.hpp"
 
 namespace lnrsi {
@@ -163,7 +164,7 @@ class Adjustment {
     const TrackValues errors =
         finite_errors(step_points(table_, 0, cameras_, PointStep::geometric, flat, points_)) /
         freedom_;
-    const float typical = median_of(errors.head(table_.tracks)) + 1e-12F;
+    const float typical = median_of(VectorF(errors.head(table_.tracks))) + 1e-12F;
     weights_ = 2 * typical / (errors + typical);
     stiffness_ = std::min(kCameraStiffness / table_.tracks, kStiffnessPerVariance * typical);
     return errors.sqrt().sum();
@@ -202,12 +203,6 @@ class Adjustment {
 };
 
 }  // namespace
-
-float median_of(VectorF values) {
-  float* const middle = values.data() + values.size() / 2;
-  std::nth_element(values.data(), middle, values.data() + values.size());
-  return *middle;
-}
 
 RigidMotion::RigidMotion(TrackTable members, int sweeps) {
   const float sightings = std::max(members.seen.sum(), 1.0F);

@@ -34,7 +34,4 @@ class RigidMotion {
   VectorF residuals_;
 };
 
-/// The middle value, or the upper of the two middle ones.
-[[nodiscard]] float median_of(VectorF values);
-
 }  // namespace lnrsi

@@ -60,9 +60,9 @@ class PointBlock {
         count_(count),
         cost_(to_lines(problem.cost)),
         own_basis_(to_lines(problem.basis)),
-        correction_(own_basis_.rows(), kLanes<Scalar>),
-        state_(Lines::Zero(cost_.rows(), kLanes<Scalar>)),
-        target_(state_.rows(), kLanes<Scalar>),
+        correction_(own_basis_.rows(), kLineWidth<Scalar>),
+        state_(Lines::Zero(cost_.rows(), kLineWidth<Scalar>)),
+        target_(state_.rows(), kLineWidth<Scalar>),
         copy_(state_) {}
 
   /// The state holds the multiplier at penalty 1 until solve() sets one.
@@ -99,11 +99,11 @@ class PointBlock {
   }
 
  private:
-  using Lines = Eigen::Matrix<Scalar, Eigen::Dynamic, kLanes<Scalar>, Eigen::RowMajor>;
+  using Lines = Eigen::Matrix<Scalar, Eigen::Dynamic, kLineWidth<Scalar>, Eigen::RowMajor>;
 
   /// Padding is zero, and a step leaves it so.
   [[nodiscard]] Lines to_lines(const RowMatrix<Scalar>& rows) const {
-    Lines lines = Lines::Zero((rows.cols() + kPanel - 1) / kPanel * kPanel, kLanes<Scalar>);
+    Lines lines = Lines::Zero((rows.cols() + kPanel - 1) / kPanel * kPanel, kLineWidth<Scalar>);
     lines.topLeftCorner(rows.cols(), count_) = rows.middleRows(first_, count_).transpose();
     return lines;
   }
@@ -127,7 +127,7 @@ class PointBlock {
     subtract_product(packed_.by_direction.data(), own_basis_.rows(), problem_.basis.rows(),
                      target_.data(), own_basis_.data(), correction_.data());
     for (Index lane = 0; lane < count_; ++lane) {
-      loss.close(correction_.data() + lane, kLanes<Scalar>);
+      loss.close(correction_.data() + lane, kLineWidth<Scalar>);
     }
     advance_block(BlockStep<Scalar>{packed_.by_point.data(), state_.rows(), problem_.basis.cols(),
                                     correction_.data(), cost_.data(), pull(), state_.data(),
@@ -175,11 +175,11 @@ void frobenius_admm(const DenseProblem<Scalar>& problem, const DenseSchedule& sc
   solution.cost_multiplier.resize(n, n);
   solution.rank_multiplier.resize(0, 0);
   solution.loss_multiplier.resize(n, problem.basis.cols());
-  std::vector<Convergence> endings((n + kLanes<Scalar> - 1) / kLanes<Scalar>);
-  parallel_blocks(n, kLanes<Scalar>, [&](Index first, Index count) {
+  std::vector<Convergence> endings((n + kLineWidth<Scalar> - 1) / kLineWidth<Scalar>);
+  parallel_blocks(n, kLineWidth<Scalar>, [&](Index first, Index count) {
     PointBlock<Scalar> block(problem, packed, first, count);
     if (warm) block.continue_from(solution);
-    endings[first / kLanes<Scalar>] = block.solve(schedule);
+    endings[first / kLineWidth<Scalar>] = block.solve(schedule);
     block.store(solution);
   });
   solution.convergence = slowest_block(endings);

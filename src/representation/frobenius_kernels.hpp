@@ -7,7 +7,7 @@
 namespace lnrsi {
 
 template <typename Scalar>
-inline constexpr Index kLanes = 64 / sizeof(Scalar);
+inline constexpr Index kLineWidth = 64 / sizeof(Scalar);
 /// The kernels keep this many lines in registers, so both of their lengths are multiples of it.
 inline constexpr Index kPanel = 6;
 
