@@ -182,18 +182,21 @@ class Chooser {
   [[nodiscard]] bool surrounds_origin(const Trial& angular) const {
     MatrixF sums = MatrixF::Zero(k_, angular.candidate->points.cols());
     for (Index i = 0; i < sample_.rows(); ++i) {
-      if (angular.labels[i] != kRejected)
+      if (angular.labels[i] != kRejected) {
         sums.row(angular.labels[i]) += angular.candidate->points.row(i);
+      }
     }
     return sums.rowwise().norm().sum() < kSpreadRoundOrigin * static_cast<double>(sample_.rows());
   }
 
   /// Whether groups found by angle are round blobs. In many dimensions angles make the tidier
-  /// graph of those, but distances place each point better.
+  /// graph of those, but distances place each point better. Very noisy subspaces are round too;
+  /// their distance graph leaks far more.
   [[nodiscard]] bool are_blobs(const Trial& angular, const Trial& euclidean) const {
-    return !angular.clean && GroupModels(euclidean.candidate->points, Metric::euclidean,
-                                         angular.labels, k_, VectorF::Ones(sample_.rows()))
-                                 .is_round();
+    return !angular.clean && euclidean.leak < kAngularMargin * angular.leak &&
+           GroupModels(euclidean.candidate->points, Metric::euclidean, angular.labels, k_,
+                       VectorF::Ones(sample_.rows()))
+               .is_round();
   }
 
   Trial& best_space() {

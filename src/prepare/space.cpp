@@ -17,6 +17,8 @@ namespace {
 constexpr Index kMostDirections = 256;
 /// Whitening levels the spectrum down to each of these singular values in turn.
 constexpr std::array kWhiteningLevels{8, 32, 128};
+/// With fewer, whitening noisy data makes every point look unlike every other.
+constexpr Index kPointsPerWhitenedDirection = 3;
 /// The widest feature's spread over the typical one's, from which units count as mixed.
 constexpr double kMixedUnits = 10;
 /// Keeps squared distances finite in float, however far a point lies from the sample.
@@ -128,9 +130,11 @@ std::vector<Space> angular_spaces(const Points& sample, bool whiten, const Space
   const int rank = static_cast<int>(principal.values.size());
   // In fewer dimensions than the first level, whitening only bends the few angles that there are.
   if (!whiten || rank < kWhiteningLevels[0]) return spaces;
+  const bool low_rank = rank < std::min({sample.rows(), sample.cols(), directions_wanted(options)});
   for (const int wanted : kWhiteningLevels) {
     const int level = std::min(wanted, rank);
     if (level == spaces.back().whitening) break;
+    if (!low_rank && level * kPointsPerWhitenedDirection > sample.rows()) break;
     const Vector relative = principal.values / principal.values[level - 1];
     const Vector gain = (relative.array().square() + 1).rsqrt();
     spaces.push_back({.projection = principal.directions.transpose() * gain.asDiagonal(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include "linalg/decompositions.hpp"
 #include "runtime/job.hpp"
@@ -46,6 +47,9 @@ GroupModels::GroupModels(const ConstRef<float>& points, Metric metric, const Lab
   Index best = 0;
   log_likelihood_ = totals.colwise().sum().maxCoeff(&best);
   shrinkage_ = kShrinkages[best];
+  if (std::ranges::any_of(groups_, [](const Group& group) { return group.mass == 0; })) {
+    log_likelihood_ = -std::numeric_limits<double>::infinity();
+  }
 }
 
 void GroupModels::fit_group(Group& group, const std::vector<Index>& members) const {

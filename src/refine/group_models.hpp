@@ -32,7 +32,8 @@ class GroupModels {
   /// False for a group with too few distinct points to model.
   [[nodiscard]] bool has(int group) const { return groups_[group].mass > 0; }
 
-  /// The mean leave-one-out log-likelihood of the points in their own groups.
+  /// The mean leave-one-out log-likelihood of the points in their own groups; minus infinity
+  /// if some group has no model.
   [[nodiscard]] double log_likelihood() const { return log_likelihood_; }
 
   /// Whether the covariances are mostly sphere, as those of compact blobs are.

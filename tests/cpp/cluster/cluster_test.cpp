@@ -146,6 +146,17 @@ TEST(Cluster, SeparatesSubspacesThatMeet) {
   EXPECT_LE(score(cluster(data.points, {.k = 5}).labels, data.labels).error, 0.0025);
 }
 
+// Such groups are nearly round, and once passed for blobs or drew whitening to the noise.
+TEST(Cluster, SubspacesAreFoundWhenMostPointsAreCorrupted) {
+  for (const std::uint64_t seed : {0, 1, 2}) {
+    const Synthetic data =
+        make_subspaces({.points = 250,
+                        .damage = {.noise = 0.05, .corrupted_points = 0.8, .corruption = 2},
+                        .seed = seed});
+    EXPECT_LT(score(cluster(data.points, {.k = 5}).labels, data.labels).error, 0.15) << seed;
+  }
+}
+
 TEST(Cluster, ATinyFarClumpDoesNotTakeTheGroupOfTwoTouchingBlobs) {
   Matrix points = Random(3).normal_matrix(2015, 3);
   points.col(0).segment(1000, 1000).array() += 6.5;
