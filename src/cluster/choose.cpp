@@ -1,6 +1,7 @@
 #include "cluster/choose.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <limits>
 #include <memory>
@@ -178,22 +179,22 @@ class Chooser {
         trials_, [](const Trial& trial) { return trial.clean || trial.gap >= kClearGap; });
   }
 
-  /// Whether the groups surround the origin as subspaces do, rather than lie to one side of it.
-  [[nodiscard]] bool surrounds_origin(const Trial& angular) const {
-    MatrixF sums = MatrixF::Zero(k_, angular.candidate->points.cols());
-    for (Index i = 0; i < sample_.rows(); ++i) {
-      if (angular.labels[i] != kRejected) {
-        sums.row(angular.labels[i]) += angular.candidate->points.row(i);
-      }
+  /// The mean length of the groups' average directions: near 0 if they surround the origin.
+  [[nodiscard]] double centroid_length(const Trial& angular) const {
+    const MatrixF& points = angular.candidate->points;
+    MatrixF sums = MatrixF::Zero(k_, points.cols());
+    for (Index i = 0; i < points.rows(); ++i) {
+      if (angular.labels[i] != kRejected) sums.row(angular.labels[i]) += points.row(i);
     }
-    return sums.rowwise().norm().sum() < kSpreadRoundOrigin * static_cast<double>(sample_.rows());
+    return sums.rowwise().norm().sum() / static_cast<double>(points.rows());
   }
 
   /// Whether groups found by angle are round blobs. In many dimensions angles make the tidier
-  /// graph of those, but distances place each point better. Very noisy subspaces are round too;
-  /// their distance graph leaks far more.
+  /// graph of those, but distances place each point better.
   [[nodiscard]] bool are_blobs(const Trial& angular, const Trial& euclidean) const {
-    return !angular.clean && euclidean.leak < kAngularMargin * angular.leak &&
+    // Very noisy subspaces are round too, but their centroids are no longer than by chance.
+    const double by_chance = std::sqrt(k_ / static_cast<double>(sample_.rows()));
+    return !angular.clean && centroid_length(angular) > 2 * by_chance &&
            GroupModels(euclidean.candidate->points, Metric::euclidean, angular.labels, k_,
                        VectorF::Ones(sample_.rows()))
                .is_round();
@@ -206,7 +207,7 @@ class Chooser {
       if (trial.style != Style::even) continue;
       if (trial.leak < least_leak->leak && trial.gap >= 0) least_leak = &trial;
       const bool angular = trial.space().metric == Metric::angular;
-      if (angular && trial.clean && surrounds_origin(trial)) return trial;
+      if (angular && trial.clean && centroid_length(trial) < kSpreadRoundOrigin) return trial;
       if (trial.gap > widest_gap->gap * (angular ? kAngularMargin : 1)) widest_gap = &trial;
     }
     // Any graph in few dimensions leaks little, so spaces are compared by their gaps.
