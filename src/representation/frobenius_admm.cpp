@@ -10,6 +10,13 @@
 // The Frobenius form splits by point, so a block of points runs all its iterations in cache, with
 // a penalty and a stopping point of its own.
 namespace lnrsi {
+
+template <typename Scalar>
+struct PackedBasis {
+  RowMatrix<Scalar> by_point;
+  RowMatrix<Scalar> by_direction;
+};
+
 namespace {
 
 /// Sets the target from the state, as advance_block leaves it.
@@ -42,12 +49,6 @@ LNRSI_VECTORISED StepNorms measure_block(Scalar* before, const Scalar* state, co
   }
   return {copy, copy_change, multiplier, multiplier_change};
 }
-
-template <typename Scalar>
-struct PackedBasis {
-  RowMatrix<Scalar> by_point;
-  RowMatrix<Scalar> by_direction;
-};
 
 template <typename Scalar>
 class PointBlock {
