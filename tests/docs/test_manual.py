@@ -17,7 +17,7 @@ def examples(page):
     return EXAMPLE.findall(page.read_text())
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, tmp_path):
     # One Python program for the page, since later blocks use the names of earlier ones.
     lines = ["import subprocess"]
