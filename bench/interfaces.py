@@ -13,8 +13,8 @@ GROUPS = 10
 ROUNDS = 3
 
 
-def points(n: int) -> np.ndarray:
-    X, _ = lnrsi.make_subspaces(n, 100, n_clusters=GROUPS, dimension=10, noise=0.2)
+def points(n: int, noise: float = 0.2) -> np.ndarray:
+    X, _ = lnrsi.make_subspaces(n, 100, n_clusters=GROUPS, dimension=10, noise=noise)
     return np.random.default_rng(0).permutation(X).astype(np.float32)
 
 
@@ -49,6 +49,17 @@ def fit_on_workers(X: np.ndarray, workers: int) -> tuple[np.ndarray, np.ndarray]
     return fitted.labels_, np.min(rounds, axis=0)
 
 
+def compare_workers(noise: float) -> list[list[object]]:
+    """Noise lengthens the search, which the workers share, but not the index, which each builds."""
+    X = points(200_000, noise)
+    local = lnrsi.LNRSI(GROUPS).fit_predict(X)
+    runs = {workers: fit_on_workers(X, workers) for workers in (1, 2)}
+    return [
+        [noise, workers, *seconds, runs[1][1][1] / seconds[1], np.array_equal(labels, local)]
+        for workers, (labels, seconds) in runs.items()
+    ]
+
+
 def main() -> None:
     run("cmake", "--build", COMMAND.parent, "--target", "time_cluster")
     print_table(
@@ -56,16 +67,18 @@ def main() -> None:
         ["Points", "C++ ms", "Python ms", "Difference", "Ratio", "Command ms", "Same labels"],
         (compare_interfaces(n, calls) for n, calls in [(100, 200), (200_000, 1)]),
     )
-    X = points(200_000)
-    local = lnrsi.LNRSI(GROUPS).fit_predict(X)
-    runs = {workers: fit_on_workers(X, workers) for workers in (1, 2)}
     print_table(
         "One-thread Dask workers on 200,000 points",
-        ["Workers", "Features s", "Graph s", "Whole fit s", "Graph speed-up", "Same labels"],
-        (
-            [workers, *seconds, runs[1][1][1] / seconds[1], np.array_equal(labels, local)]
-            for workers, (labels, seconds) in runs.items()
-        ),
+        [
+            "Noise",
+            "Workers",
+            "Features s",
+            "Graph s",
+            "Whole fit s",
+            "Graph speed-up",
+            "Same labels",
+        ],
+        (row for noise in (0.2, 0.6) for row in compare_workers(noise)),
     )
 
 

@@ -13,12 +13,12 @@ def homogeneous(tracks: np.ndarray) -> np.ndarray:
     return np.column_stack([tracks, np.ones(len(tracks))])
 
 
-def ssc(tracks: np.ndarray, k: int, l1_ratio: float, mass: float = 0.7) -> np.ndarray:
+def ssc(tracks: np.ndarray, k: int, solver: str, mass: float = 0.7) -> np.ndarray:
     """Affine, at 800 times the least useful fit; each point keeps `mass` of its l1 norm."""
     products = abs(tracks @ tracks.T)
     np.fill_diagonal(products, 0)
-    fit = l1_ratio * 800 / products.max(axis=1).min()
-    options = f"--method ssc --affine --no-unit-length --fit {fit} --l1-ratio {l1_ratio}"
+    fit = 800 / products.max(axis=1).min()
+    options = f"--method ssc --affine --no-unit-length --fit {fit} --solver {solver}"
     sizes = abs(cluster(tracks, k, options, keep="representation").matrix)
     order = np.argsort(-sizes, axis=1)
     ranked = np.take_along_axis(sizes, order, axis=1)
@@ -43,8 +43,8 @@ def lsr(tracks: np.ndarray, k: int) -> np.ndarray:
 
 # Each with the mean error that it is compared with. LSR's was measured with its authors' code.
 PROTOCOLS: dict[str, tuple[Callable[[np.ndarray, int], np.ndarray], float]] = {
-    "ssc, exact l1 optimum": (partial(ssc, l1_ratio=1), 2.18),
-    "ssc, with a 1% ridge": (partial(ssc, l1_ratio=0.99), 2.18),
+    "ssc, 200 steps of ADMM as published": (partial(ssc, solver="admm"), 2.18),
+    "ssc, at the exact optimum instead": (partial(ssc, solver="auto"), 2.18),
     "lrr": (lrr, 1.59),
     "lsr": (lsr, 3.14),
 }

@@ -47,6 +47,7 @@ class SSC(PointClustering):
     _method = "ssc"
     fit_weight: float | None = None
     l1_ratio: float | None = None
+    solver: Literal["auto", "admm"] = "auto"
     rank: int | None = None
     tolerance: float | None = None
     max_iterations: int | None = None

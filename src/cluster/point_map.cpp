@@ -10,7 +10,7 @@ namespace lnrsi {
 namespace {
 
 /// Entries in one block of map_points, which bounds its intermediate copies.
-constexpr Index kMappedEntries = 1 << 20;
+constexpr Index kMappedEntries = 1U << 20U;
 
 }  // namespace
 

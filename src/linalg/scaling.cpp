@@ -9,7 +9,7 @@ namespace lnrsi {
 
 template <typename Scalar>
 RowMatrix<Scalar> unit_rows(const Points& points) {
-  constexpr Index kBlockEntries = 1 << 15;
+  constexpr Index kBlockEntries = 1U << 15U;
   RowMatrix<Scalar> unit(points.rows(), points.cols());
   const Index block_rows = std::max<Index>(1, kBlockEntries / std::max<Index>(1, points.cols()));
   parallel_blocks(points.rows(), block_rows, [&](Index first, Index count) {

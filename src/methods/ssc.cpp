@@ -5,6 +5,7 @@
 #include "methods/row_space.hpp"
 #include "methods/strongest.hpp"
 #include "representation/elastic_net.hpp"
+#include "representation/sparse_admm.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"
 
@@ -14,13 +15,24 @@ namespace {
 /// For points of length 1, of which none gets a coefficient until the fit passes 1.
 constexpr double kSscFit = 20;
 
+SparseCodes by_admm(const Matrix& points, const ElasticNetOptions& problem,
+                    const Parameters& given) {
+  SparseAdmmOptions options{.fit = problem.fit, .affine = problem.affine};
+  options.planned_stop = !given.tolerance && !given.max_iterations;
+  options.tolerance = given.tolerance.value_or(options.tolerance);
+  options.max_iterations = given.max_iterations.value_or(options.max_iterations);
+  return solve_sparse_admm(points, options);
+}
+
 }  // namespace
 
 LearnedGraph learn_ssc(const MethodInput& input, Summary& summary) {
   const Parameters& given = input.parameters;
+  const bool admm = given.solver == Solver::admm;
   check_usable(given,
-               {"fit", "l1-ratio", "tolerance", "max-iterations", "rank", "affine", "unit-length"},
-               "ssc");
+               {admm ? "solver" : "l1-ratio", "fit", "tolerance", "max-iterations", "rank",
+                "affine", "unit-length"},
+               admm ? "ssc with the solver admm" : "ssc");
   ElasticNetOptions options{.l1_ratio = given.l1_ratio.value_or(1),
                             .affine = given.affine.value_or(false)};
   Matrix points = subspace_points(input, summary);
@@ -31,9 +43,11 @@ LearnedGraph learn_ssc(const MethodInput& input, Summary& summary) {
   options.fit = given.fit.value_or(kSscFit / space.mean_squared_length());
   options.tolerance = given.tolerance.value_or(options.tolerance);
   options.max_iterations = given.max_iterations.value_or(options.max_iterations);
+  summary.set("solver", admm ? "admm" : "active-set");
   summary.set("fit", options.fit);
   summary.set("l1_ratio", options.l1_ratio);
-  SparseCodes codes = solve_elastic_net(space.points(), options);
+  SparseCodes codes =
+      admm ? by_admm(space.points(), options, given) : solve_elastic_net(space.points(), options);
   summary.record(std::move(codes.convergence));
   return with_balanced_affinity(std::move(codes.coefficients));
 }

@@ -14,7 +14,7 @@ namespace {
 constexpr Index kHashBlock = 256;
 /// Unit rows are compared on a grid of this many steps. The points of a line differ in direction
 /// by rounding alone, and a graph of their neighbours would trace that rounding.
-constexpr double kDirectionSteps = 1 << 14;
+constexpr double kDirectionSteps = 1U << 14U;
 /// Adding and removing this rounds a small number to an integer, in a loop that vectorises.
 constexpr double kRoundingShift = 0x1.8p52;
 

@@ -12,7 +12,7 @@
 namespace lnrsi {
 namespace {
 
-constexpr Index kEntriesPerCheck = 1 << 15;
+constexpr Index kEntriesPerCheck = 1U << 15U;
 
 template <typename Value, typename Test>
 void check_range(std::string_view name, const std::optional<Value>& value, Test within,

@@ -78,8 +78,11 @@ def test_ssc(lnrsi, points, ratio, affine):
     objective = ratio * cp.sum(cp.abs(z)) + (1 - ratio) / 2 * cp.sum_squares(z)
     objective += loss_of(points - z @ points, "squared", 15)
     constraints = [cp.diag(z) == 0] + [cp.sum(z, axis=1) == 1] * affine
-    options = f"--method ssc --fit 15 --l1-ratio {ratio} --no-unit-length" + " --affine" * affine
-    assert_optimal(lnrsi, options, z, objective, constraints)
+    options = "--method ssc --fit 15 --no-unit-length" + " --affine" * affine
+    assert_optimal(lnrsi, f"{options} --l1-ratio {ratio}", z, objective, constraints)
+    if ratio == 1:
+        admm = "--solver admm --tolerance 1e-8 --max-iterations 200000"
+        assert_optimal(lnrsi, f"{options} {admm}", z, objective, constraints)
 
 
 @pytest.mark.parametrize("zero_diagonal", [False, True])
