@@ -18,9 +18,8 @@ set_source_files_properties(runtime/version.cpp PROPERTIES
 target_link_libraries(lnrsi PUBLIC Eigen3::Eigen PRIVATE OpenMP::OpenMP_CXX ${LNRSI_OPENBLAS})
 
 if(LNRSI_BUILD_COMMAND)
-  foreach(part media io report cli)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-      add_subdirectory(${part})
-    endif()
-  endforeach()
+  add_subdirectory(media)
+  add_subdirectory(io)
+  add_subdirectory(report)
+  add_subdirectory(cli)
 endif()
