@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <string_view>
@@ -14,44 +15,50 @@ namespace {
 constexpr Index kHashBlock = 256;
 /// Unit rows are compared on a grid of this many steps. The points of a line differ in direction
 /// by rounding alone, and a graph of their neighbours would trace that rounding.
-constexpr double kDirectionSteps = 1U << 14U;
+constexpr float kDirectionSteps = 1U << 14U;
 /// Adding and removing this rounds a small number to an integer, in a loop that vectorises.
-constexpr double kRoundingShift = 0x1.8p52;
+constexpr float kRoundingShift = 0x1.8p23F;
 
-/// The rows in one spelling each: no negative zero and, for angles, a positive first entry.
-Matrix canonical_rows(const Points& points, Metric metric) {
-  Matrix rows = points.copy<double>();
-  if (metric == Metric::angular) {
-    rows = (rows.array() * kDirectionSteps + kRoundingShift) - kRoundingShift;
+/// The rows without negative zeros, so that equal ones have equal bytes.
+Matrix plain_positions(const Points& points) { return points.copy<double>().array() + 0.0; }
+
+/// Unit rows on the grid, each turned so that its first entry that is not zero is positive.
+RowMatrix<std::int16_t> grid_directions(const Points& points) {
+  const MatrixF unit = points.copy<float>();
+  RowMatrix<std::int16_t> grid(unit.rows(), unit.cols());
+  const Index width = unit.cols();
+  for (Index i = 0; i < unit.rows(); ++i) {
+    const float* const in = unit.row(i).data();
+    std::int16_t* const out = grid.row(i).data();
+    const float* const first =
+        std::find_if(in, in + width, [](float v) { return std::abs(v) * kDirectionSteps > 0.5F; });
+    const float steps = first != in + width && *first < 0 ? -kDirectionSteps : kDirectionSteps;
+#pragma omp simd
+    for (Index j = 0; j < width; ++j) {
+      out[j] = static_cast<std::int16_t>((in[j] * steps + kRoundingShift) - kRoundingShift);
+    }
   }
-  for (auto row : rows.rowwise()) {
-    const auto first = std::find_if(row.begin(), row.end(), [](double v) { return v != 0; });
-    const bool flip = metric == Metric::angular && first != row.end() && *first < 0;
-    row = row.array() * (flip ? -1.0 : 1.0) + 0.0;
-  }
-  return rows;
+  return grid;
 }
 
-}  // namespace
-
-Distinct find_distinct(const Points& points, Metric metric) {
+/// `spell` gives rows in a form where equal points have equal bytes.
+template <typename Spell>
+Distinct distinct_by(const Points& points, Spell spell, bool reject_zero) {
   const Index n = points.rows();
   Distinct distinct{.original = std::vector<int>(n)};
   std::vector<std::size_t> hashes(n);
   parallel_blocks(n, kHashBlock, [&](Index first, Index count) {
-    const Matrix rows = canonical_rows(points.middle_rows(first, count), metric);
+    const auto rows = spell(points.middle_rows(first, count));
     for (Index i = 0; i < count; ++i) {
-      if (metric == Metric::angular && rows.row(i).isZero(0)) {
-        distinct.original[first + i] = kRejected;
-      }
+      if (reject_zero && (rows.row(i).array() == 0).all()) distinct.original[first + i] = kRejected;
       hashes[first + i] = std::hash<std::string_view>{}(
-          {reinterpret_cast<const char*>(rows.row(i).data()), rows.cols() * sizeof(double)});
+          {reinterpret_cast<const char*>(rows.row(i).data()), rows.cols() * sizeof(rows(0, 0))});
     }
   });
 
   const auto equal = [&](Index a, Index b) {
-    return hashes[a] == hashes[b] && canonical_rows(points.middle_rows(a, 1), metric) ==
-                                         canonical_rows(points.middle_rows(b, 1), metric);
+    return hashes[a] == hashes[b] &&
+           spell(points.middle_rows(a, 1)) == spell(points.middle_rows(b, 1));
   };
   // Open addressing in a flat table: a node-based set would take several times as long.
   std::vector<int> table(std::bit_ceil(static_cast<std::size_t>(2 * n + 1)), kRejected);
@@ -67,6 +74,13 @@ Distinct find_distinct(const Points& points, Metric metric) {
     distinct.original[i] = table[slot];
   }
   return distinct;
+}
+
+}  // namespace
+
+Distinct find_distinct(const Points& points, Metric metric) {
+  return metric == Metric::angular ? distinct_by(points, grid_directions, true)
+                                   : distinct_by(points, plain_positions, false);
 }
 
 }  // namespace lnrsi

@@ -26,6 +26,14 @@ namespace {
 constexpr int kMostThreads = 1024;
 constexpr auto kPollInterval = std::chrono::milliseconds(50);
 
+/// A child of fork would wait for ever on its parent's OpenMP threads, so they are ended first.
+void end_threads_before_fork() {
+  [[maybe_unused]] static const int registered =
+      pthread_atfork([] { omp_pause_resource_all(omp_pause_hard); }, nullptr, nullptr);
+}
+
+}  // namespace
+
 /// Keeps BLAS on one thread. OpenBLAS's OpenMP flavour follows this thread's own OpenMP setting;
 /// its pthread flavour has one setting for the process, which the last job to end restores.
 class SerialBlas {
@@ -54,14 +62,6 @@ class SerialBlas {
   static inline int process_threads_ = 1;
   int openmp_threads_ = omp_get_max_threads();
 };
-
-/// A child of fork would wait for ever on its parent's OpenMP threads, so they are ended first.
-void end_threads_before_fork() {
-  [[maybe_unused]] static const int registered =
-      pthread_atfork([] { omp_pause_resource_all(omp_pause_hard); }, nullptr, nullptr);
-}
-
-}  // namespace
 
 struct JobState {
   Execution execution;
