@@ -16,6 +16,21 @@ def saved(save, *arguments, **options):
     return buffer.getvalue()
 
 
+def parts(**arrays):
+    """The form that archive.hpp reads."""
+    pairs = ((name.encode(), saved(np.save, array)) for name, array in arrays.items())
+    return b"".join(name + b"<>" + array + b"<>" for name, array in pairs)
+
+
+def model(angular, **more):
+    row = np.ones((1, 2))
+    numbers = {"style": 0, "neighbours": 2, "fit": 1, "locality": 0, "tolerance": 0.01}
+    numbers |= {"max_iterations": 9, "angular": angular, "fill_mean": row, "fill_scale": row}
+    parameters = {f"parameters/{key}": np.atleast_2d(v) for key, v in (numbers | more).items()}
+    exemplars = np.eye(2, dtype="f4")
+    return parts(lnrsi_model_version=1, exemplars=exemplars, labels=[0, 1], **parameters)
+
+
 VALUES = np.arange(12).reshape(3, 4)
 SQUARE = np.arange(9.0).reshape(3, 3)
 TABLES = [
@@ -34,6 +49,16 @@ SEEDS = {
         *(saved(np.save, VALUES.astype(kind)) for kind in ("<f8", ">f4", "f2", "u1", ">i8", "?")),
         *(saved(np.save, np.array(["a", "bc"], kind)) for kind in ("U", "S")),
         saved(np.save, np.asfortranarray(VALUES.reshape(3, 2, 2))),
+    ],
+    "npz": [parts(x=VALUES, y=VALUES[0])]
+    + [
+        parts(**np.load(io.BytesIO(saved(scipy.sparse.save_npz, form(SQUARE)))))
+        for form in (scipy.sparse.csr_array, scipy.sparse.csc_array, scipy.sparse.coo_matrix)
+    ],
+    "model": [
+        model(0, centre=[0, 0], scale=[1, 2], fill_components=[1, 0]),
+        model(1, projection=np.eye(2), repair_basis=[1, 0], repair_limit=1),
+        model(1, clean_gamma=0.5, clean_components=[1, 0], clean_singular_values=2),
     ],
     "idx": [
         b"\0\0\x08\3" + struct.pack(">3I", 3, 2, 2) + bytes(12),
