@@ -3,6 +3,7 @@
 #include "arrays.hpp"
 #include "bind.hpp"
 #include "call.hpp"
+#include "linalg/sparse.hpp"
 #include "lnrsi/lnrsi.hpp"
 #include "runtime/text.hpp"
 
@@ -86,7 +87,7 @@ nb::dict call_cluster(const AnyMatrix& points, const nb::kwargs& keywords) {
   Call call(keywords);
   const ClusterOptions options = take_cluster_options(call);
   ClusterResult result;
-  call.run([&] { result = cluster(view(points), options); });
+  call.run([&] { take_over(result, cluster(view(points), options)); });
   return clustering_dict(result);
 }
 
@@ -98,7 +99,7 @@ nb::dict call_cluster_graph(const Packed<float, 1>& weights, const Packed<int, 1
   const Eigen::Map<const Graph> affinity(starts.shape_ptr()[0] - 1, width, weights.shape_ptr()[0],
                                          starts.data(), columns.data(), weights.data());
   Grouping result;
-  call.run([&] { result = cluster_graph(affinity, options); });
+  call.run([&] { take_over(result, cluster_graph(affinity, options)); });
   return grouping_dict(result, "cluster");
 }
 
@@ -221,7 +222,7 @@ nb::dict call_finish_clustering(const Plan& plan, const Packed<float, 2>& embedd
   const ClusterOptions options = take_cluster_options(call);
   const GraphRows rows = joined_rows(blocks, order);
   ClusterResult result;
-  call.run([&] { result = finish_clustering(plan, mapped(embedded), rows, options); });
+  call.run([&] { take_over(result, finish_clustering(plan, mapped(embedded), rows, options)); });
   return clustering_dict(result);
 }
 

@@ -9,7 +9,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import cycle
+from functools import partial
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -32,8 +32,11 @@ except ImportError as error:
 
 __all__ = ["fit", "fit_many"]
 
-# Enough for a fast worker to take over from a slow or a lost one.
-BLOCKS_PER_WORKER = 8
+CHUNKS_PER_WORKER = 8
+# A worker's next block is queued while it works, so that it never waits for the client.
+QUEUED_BLOCKS = 2
+# Blocks shrink to this share of a worker's rows, so that all of the workers end together.
+SMALLEST_BLOCK_SHARE = 1 / 48
 MOST_CHUNK_BYTES = 2**27
 
 Fitted = TypeVar("Fitted", bound=Estimator)
@@ -56,7 +59,7 @@ def fit(
     client : distributed.Client, optional
         Without one, everything runs in this process.
     block_size : int, optional
-        Graph rows in each task. By default each worker gets eight blocks.
+        Graph rows in each task. By default blocks start large and shrink.
 
     Returns
     -------
@@ -72,34 +75,28 @@ def fit(
     if estimator.keep_cleaned:
         raise ValueError("keep_cleaned needs all of the data in one place; use a local fit")
     client.wait_for_workers(1)
-    workers = list(client.nthreads())
+    workers = len(client.nthreads())
     rows, options = estimator._rows_and_options(X)
     points = _Points(estimator, rows, client)
     n = len(points.array)
-    block_size = block_size or -(-n // (BLOCKS_PER_WORKER * len(workers)))
+    chunk_rows = block_size or -(-n // (CHUNKS_PER_WORKER * workers))
 
     with estimator._execution() as execution:
         sample = points[_core.planning_rows(n, **options)]
         plan = _core.plan_clustering(sample, n, **options, **execution)
         stages = _Stages(execution["progress"])
-        with stages.running("prepare") as futures:
-            futures += points.submit_embedding(plan.parameters, block_size)
-            index = client.submit(
-                _Index.of, plan.parameters, futures[:], options["seed"], pure=False
-            )
-            futures.append(index)
-        with stages.running("graph") as futures:
-            # Each worker builds its index at once, but all follow one's order: processors of
-            # different kinds could disagree about it.
-            orders = [_submit(client, worker, _Index.search_order, index) for worker in workers]
-            futures += [
-                _submit(client, worker, _Index.rows, index, orders[0], first, block_size)
-                for first, worker in zip(range(0, n, block_size), cycle(workers))
-            ]
-            blocks = futures[:]
-        blocks, order = client.gather([blocks, orders[0]])
+        with stages.running("prepare") as progress:
+            chunks = points.submit_embedding(plan.parameters, chunk_rows)
+            index = client.submit(_Index.of, plan.parameters, chunks, options["seed"], pure=False)
+            for done, future in enumerate(as_completed([*chunks, index], loop=client.loop), 1):
+                _raise_if_failed(future)
+                progress(done / (len(chunks) + 1))
+            del chunks
+        with stages.running("graph") as progress:
+            futures = _share_out_graph(client, index, _spans(n, workers, block_size), progress)
+        blocks, order = client.gather(futures)
         embedded = index.result().embedded
-        del index, orders
+        del index, futures
         result = _core.finish_clustering(plan, embedded, blocks, order, **options, **execution)
     result["summary"]["stages"] |= stages.seconds
     estimator._store_model(result, points)
@@ -175,10 +172,10 @@ class _Points:
             chosen = self.client.compute(chosen).result()
         return _checked(chosen)
 
-    def submit_embedding(self, parameters: dict[str, Array], block_size: int) -> list[Future]:
+    def submit_embedding(self, parameters: dict[str, Array], most_rows: int) -> list[Future]:
         array = self.array
         if not isinstance(array, da.Array):
-            rows = max(1, min(block_size, MOST_CHUNK_BYTES // array[0].nbytes))
+            rows = max(1, min(most_rows, MOST_CHUNK_BYTES // array[0].nbytes))
             array = da.from_array(array, chunks=(rows, -1), name=False)
         shared = delayed(parameters, traverse=False)
         starts = np.cumsum((0, *array.chunks[0]))
@@ -229,10 +226,10 @@ class _Index:
         with self._busy:
             return self._built().search_order()
 
-    def rows(self, order: Array, first: int, count: int) -> tuple[Any, ...]:
+    def rows(self, order: Array, span: range) -> tuple[Any, ...]:
         """One block at a time, on all of the worker's threads."""
         with self._busy:
-            return self._built().rows(order[first : first + count], threads=_worker_threads())
+            return self._built().rows(order[span.start : span.stop], threads=_worker_threads())
 
     def _built(self) -> _core.GraphBuilder:
         if self._builder is None:
@@ -251,22 +248,66 @@ def _submit(client: Client, worker: str, task: Callable[..., Any], *arguments: A
     return client.submit(task, *arguments, workers=[worker], allow_other_workers=True, pure=False)
 
 
+def _spans(n: int, workers: int, block_size: int | None) -> list[range]:
+    """Consecutive blocks of the n rows."""
+    spans = []
+    first = 0
+    while first < n:
+        share = (n - first) // (2 * QUEUED_BLOCKS * workers)
+        size = block_size or max(1, share, int(SMALLEST_BLOCK_SHARE * n / workers))
+        spans.append(range(first, min(n, first + size)))
+        first += size
+    return spans
+
+
+def _share_out_graph(
+    client: Client, index: Future, spans: list[range], progress: Callable[[float], None]
+) -> tuple[list[Future], Future]:
+    """The finished blocks, and the order of their rows. A worker gets a block for each it ends."""
+    client.wait_for_workers(1)
+    holders = client.who_has([index]).get(index.key, ())
+    workers = sorted(client.nthreads(), key=lambda worker: worker not in holders)
+    # Each worker builds its index at once, but all follow the order of the one that starts first:
+    # processors of different kinds could disagree about it.
+    orders = [_submit(client, worker, _Index.search_order, index) for worker in workers]
+    blocks: list[Future] = []
+    sent: dict[Future, tuple[str, range]] = {}
+    running = as_completed(loop=client.loop)
+
+    def send_block(worker: str) -> None:
+        if len(blocks) < len(spans):
+            span = spans[len(blocks)]
+            blocks.append(_submit(client, worker, _Index.rows, index, orders[0], span))
+            sent[blocks[-1]] = worker, span
+            running.add(blocks[-1])
+
+    for worker in workers * QUEUED_BLOCKS:
+        send_block(worker)
+    done = 0
+    for block in running:
+        _raise_if_failed(block)
+        worker, span = sent[block]
+        send_block(worker)
+        done += len(span)
+        progress(done / spans[-1].stop)
+    return blocks, orders[0]
+
+
+def _raise_if_failed(future: Future) -> None:
+    if future.status in ("error", "cancelled"):
+        future.result()
+
+
 class _Stages:
-    """Waits for each stage's tasks, reporting progress and keeping its time."""
+    """Reports each stage's progress, and keeps its time."""
 
     def __init__(self, progress: Any) -> None:
         self.progress = progress or (lambda stage, done: None)
         self.seconds: dict[str, float] = {}
 
     @contextmanager
-    def running(self, stage: str) -> Iterator[list[Future]]:
+    def running(self, stage: str) -> Iterator[Callable[[float], None]]:
         start = time.perf_counter()
         self.progress(stage, 0)
-        futures: list[Future] = []
-        yield futures
-        for done, future in enumerate(as_completed(futures), 1):
-            if future.status in ("error", "cancelled"):
-                future.result()
-            self.progress(stage, done / len(futures))
-        futures.clear()
+        yield partial(self.progress, stage)
         self.seconds[stage] = time.perf_counter() - start

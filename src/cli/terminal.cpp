@@ -7,6 +7,7 @@
 
 #include "io/bytes/output_file.hpp"
 #include "io/bytes/words.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/text.hpp"
 
 namespace lnrsi::cli {

@@ -11,7 +11,9 @@
 #include "cluster/gaps.hpp"
 #include "cluster/islands.hpp"
 #include "cluster/local_graph.hpp"
+#include "linalg/sparse.hpp"
 #include "refine/group_models.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 #include "spectral/spectral.hpp"
 

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "cluster/gaps.hpp"
-#include "refine/group_models.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 
 namespace lnrsi {
@@ -19,7 +18,7 @@ constexpr Index kVoteBlock = 1024;
 
 Model pick_exemplars(const ConstRef<float>& points, const Labels& labels) {
   std::vector<Index> rows;
-  for (const auto& members : group_members(labels, count_groups(labels))) {
+  for (const auto& members : group_members(labels)) {
     const Index size = std::ssize(members);
     const Index share = std::max(kLeastExemplarsPerGroup, size * kMostExemplars / points.rows());
     const Index count = std::min(size, share);

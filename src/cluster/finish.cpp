@@ -24,9 +24,10 @@ void check_cluster_options(const ClusterOptions& options, Index n, Index d) {
 }
 
 void label_copies_alike(Labels& labels, const std::vector<int>& original, int k) {
-  const Labels kinds = renumber(original);
-  if (std::ranges::max(kinds) < k) {
-    labels = kinds;
+  Index kinds = 0;
+  for (Index i = 0; i < std::ssize(original); ++i) kinds += original[i] == i ? 1 : 0;
+  if (kinds <= k) {
+    labels = renumber(original);
     return;
   }
   for (std::size_t i = 0; i < labels.size(); ++i) {

@@ -15,16 +15,6 @@ constexpr Index kLeakageBlock = 4096;
 
 }  // namespace
 
-std::vector<Index> group_sizes(const Labels& labels, int k) {
-  std::vector<Index> sizes(k);
-  for (const int label : labels) {
-    if (label != kRejected) ++sizes[label];
-  }
-  return sizes;
-}
-
-int count_groups(const Labels& labels) { return std::ranges::max(labels) + 1; }
-
 Leakage leakage(const Graph& affinity, const Labels& labels, int k) {
   const Index n = affinity.rows();
   MatrixF by_point = MatrixF::Zero(n, 2);

@@ -12,11 +12,6 @@ namespace lnrsi {
 /// The largest k that is considered, unless the graph falls apart into more pieces.
 inline constexpr int kMostEstimatedGroups = 50;
 
-[[nodiscard]] std::vector<Index> group_sizes(const Labels& labels, int k);
-
-/// The number of groups in labels that run from 0 without a gap.
-[[nodiscard]] int count_groups(const Labels& labels);
-
 /// The share of a group's edge weight that leaves it, averaged over the groups.
 struct Leakage {
   double measured = 0;

@@ -6,6 +6,7 @@
 #include "cluster/islands.hpp"
 #include "lnrsi/score.hpp"
 #include "refine/outliers.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "cluster/gaps.hpp"
 #include "lnrsi/score.hpp"
+#include "runtime/groups.hpp"
 #include "spectral/components.hpp"
 
 namespace lnrsi {

@@ -4,8 +4,15 @@
 #include <utility>
 
 #include "neighbours/cell_store.hpp"
+#include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 
 namespace lnrsi {
+namespace {
+
+constexpr Index kRowsPerListing = 4096;
+
+}  // namespace
 
 LocalGraph::LocalGraph(const ConstRef<float>& points, Metric metric, std::uint64_t seed)
     : distinct_(find_distinct(points, metric)),
@@ -21,7 +28,9 @@ Index LocalGraph::distinct_before(Index row) const {
 LocalGraph::Search LocalGraph::search(std::vector<int> rows, int neighbours) const {
   Search search{.rows = std::move(rows)};
   for (const int row : search.rows) {
-    if (distinct_.original[row] != row) continue;
+    const bool is_distinct = distinct_.original[row] == row;
+    search.answers.push_back(is_distinct ? static_cast<int>(search.distinct.size()) : -1);
+    if (!is_distinct) continue;
     search.distinct.push_back(distinct_.has_all() ? row : static_cast<int>(distinct_before(row)));
   }
   const Index length = std::ssize(search.distinct);
@@ -60,20 +69,24 @@ GraphRows LocalGraph::rows(const Search& search, const LocalOptions& options) co
   const Index used = std::min<Index>(options.neighbours, found.cols());
   const Index width = std::max<Index>(used, 1);  // A copy needs room to name its original.
   GraphRows rows{.original = std::vector<int>(count),
-                 .neighbours = RowMatrix<int>(count, width),
-                 .weights = MatrixF::Zero(count, width),
+                 .neighbours = on_huge_pages<RowMatrix<int>>(count, width),
+                 .weights = on_huge_pages<MatrixF>(count, width),
                  .convergence = local.convergence};
-  Index next = 0;
-  for (Index i = 0; i < count; ++i) {
-    const int self = search.rows[i];
-    rows.original[i] = distinct_.original[self];
-    rows.neighbours.row(i).setConstant(rows.original[i] == kRejected ? self : rows.original[i]);
-    if (rows.original[i] != self) continue;
-    for (Index j = 0; j < used; ++j) {
-      rows.neighbours(i, j) = static_cast<int>(distinct_.rows[found(next, j)]);
+  parallel_blocks(count, kRowsPerListing, [&](Index first, Index length) {
+    for (Index i = first; i < first + length; ++i) {
+      const int self = search.rows[i];
+      const int answer = search.answers[i];
+      rows.original[i] = distinct_.original[self];
+      rows.neighbours.row(i).setConstant(rows.original[i] == kRejected ? self : rows.original[i]);
+      rows.weights.row(i).setZero();
+      for (Index j = 0; j < used && answer >= 0; ++j) {
+        const int other = found(answer, j);
+        rows.neighbours(i, j) =
+            distinct_.has_all() ? other : static_cast<int>(distinct_.rows[other]);
+        rows.weights(i, j) = local.weights(answer, j);
+      }
     }
-    rows.weights.row(i).head(used) = local.weights.row(next++).head(used);
-  }
+  });
   return rows;
 }
 

@@ -22,6 +22,7 @@ class LocalGraph {
   struct Search {
     std::vector<int> rows;
     std::vector<int> distinct;  ///< Their places among the distinct points.
+    std::vector<int> answers;   ///< For each row, its row of `found`, or -1.
     Neighbours found;
   };
   [[nodiscard]] Search search(std::vector<int> rows, int neighbours) const;

@@ -6,6 +6,7 @@
 #include "cluster/finish.hpp"
 #include "cluster/grouping.hpp"
 #include "cluster/stored.hpp"
+#include "linalg/sparse.hpp"
 #include "lnrsi/stages.hpp"
 #include "methods/registry.hpp"
 #include "prepare/distinct.hpp"
@@ -38,27 +39,13 @@ RowMatrix<int> strongest_links(const Graph& affinity) {
   return links;
 }
 
-/// A graph over the distinct points as one over all of them. With `tie_copies`, each copy is
-/// linked to its original as strongly as the original is to the rest.
-Graph in_input_order(const Graph& graph, const Distinct& distinct, bool tie_copies) {
-  const Index n = std::ssize(distinct.original);
-  std::vector<Eigen::Triplet<float>> edges;
-  VectorF degrees = VectorF::Zero(n);
-  for (Index i = 0; i < graph.rows(); ++i) {
-    for (Graph::InnerIterator edge(graph, i); edge; ++edge) {
-      edges.emplace_back(distinct.rows[i], distinct.rows[edge.index()], edge.value());
-      degrees[distinct.rows[i]] += edge.value();
-    }
-  }
-  for (int i = 0; i < n && tie_copies; ++i) {
-    const int original = distinct.original[i];
-    if (original == i || degrees[original] == 0) continue;
-    edges.emplace_back(i, original, degrees[original]);
-    edges.emplace_back(original, i, degrees[original]);
-  }
-  Graph all(n, n);
-  all.setFromTriplets(edges.begin(), edges.end());
-  return all;
+/// Links each copy to its original as strongly as the original is linked to the rest.
+Graph with_copies_tied(const Graph& affinity, const std::vector<int>& original) {
+  const VectorF degrees = affinity * VectorF::Ones(affinity.cols());
+  const Graph ties = assemble_graph(affinity.rows(), affinity.cols(), [&](Index i, auto emit) {
+    if (original[i] != i && degrees[original[i]] > 0) emit(original[i], degrees[original[i]]);
+  });
+  return affinity + ties + transposed(ties);
 }
 
 LearnedGraph learn_graph(Method method, const Points& points, const Distinct& distinct,
@@ -73,8 +60,10 @@ LearnedGraph learn_graph(Method method, const Points& points, const Distinct& di
   MethodInput input{compact, options.k, options.parameters, options.seed};
   if (input.k) input.k = static_cast<int>(std::min<Index>(*input.k, count));
   const LearnedGraph learned = method(input, summary);
-  return {in_input_order(learned.representation, distinct, false),
-          in_input_order(learned.affinity, distinct, true), learned.metric};
+  const Index n = points.rows();
+  return {renumbered(learned.representation, distinct.rows, n),
+          with_copies_tied(renumbered(learned.affinity, distinct.rows, n), distinct.original),
+          learned.metric};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "prepare/tiles.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 #include "runtime/text.hpp"
 
 namespace lnrsi {
@@ -58,6 +59,14 @@ Featured::Featured(const PointMap& map, const Points& points, bool has_missing) 
   }
 }
 
+Index feature_count(const PointMap& map) {
+  return map.strokes ? map.strokes->projection.cols() : map.filling.mean.cols();
+}
+
+Index mapped_dimension(const PointMap& map) {
+  return map.space.projection.size() > 0 ? map.space.projection.cols() : feature_count(map);
+}
+
 MatrixF map_points(const PointMap& map, const Points& points) {
   if (points.cols() != map.filling.mean.cols()) {
     throw InputError(text("the points have ", points.cols(),
@@ -67,14 +76,11 @@ MatrixF map_points(const PointMap& map, const Points& points) {
   if (!has_missing && !map.repair && !map.strokes && !map.cleaning) {
     return coordinates_in(map.space, points);
   }
-  const auto map_block = [&](Index first, Index count) {
-    const Featured block(map, points.middle_rows(first, count), has_missing);
-    return coordinates_in(map.space, block.points());
-  };
-  MatrixF out(points.rows(), map_block(0, 1).cols());
+  auto out = on_huge_pages<MatrixF>(points.rows(), mapped_dimension(map));
   const Index block_rows = kRowTile * (1 + kMappedEntries / kRowTile / points.cols());
   parallel_blocks(points.rows(), block_rows, [&](Index first, Index count) {
-    out.middleRows(first, count) = map_block(first, count);
+    const Featured block(map, points.middle_rows(first, count), has_missing);
+    out.middleRows(first, count) = coordinates_in(map.space, block.points());
   });
   return out;
 }

@@ -44,6 +44,11 @@ class Featured {
   Points view_;
 };
 
+/// The width of the points after the steps before the space.
+[[nodiscard]] Index feature_count(const PointMap& map);
+/// The number of coordinates that the map gives each point.
+[[nodiscard]] Index mapped_dimension(const PointMap& map);
+
 /// Every step, a block at a time. Refuses points of another width, and infinite entries.
 [[nodiscard]] MatrixF map_points(const PointMap& map, const Points& points);
 

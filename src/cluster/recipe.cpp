@@ -4,7 +4,9 @@
 #include <array>
 
 #include "affinity/affinity.hpp"
+#include "linalg/sparse.hpp"
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 
 namespace lnrsi {
 namespace {
@@ -35,40 +37,56 @@ const StyleSettings& settings_of(Style style) {
   return kStyles.at(static_cast<std::size_t>(style));
 }
 
+/// A matrix shaped like `weights`, whose rows change(i, row) works out from theirs.
+template <typename Change>
+MatrixF with_rows_changed(const MatrixF& weights, const Change& change) {
+  auto changed = on_huge_pages<MatrixF>(weights.rows(), weights.cols());
+  parallel_blocks(weights.rows(), kRecipeBlock, [&](Index first, Index count) {
+    changed.middleRows(first, count) = weights.middleRows(first, count);
+    for (Index i = first; i < first + count; ++i) change(i, changed.row(i));
+  });
+  return changed;
+}
+
 /// Each point's weights as shares of their sum.
 MatrixF weight_shares(const GraphRows& rows) {
-  const VectorF sums = rows.weights.rowwise().sum();
-  return (sums.array() > 0).select(sums.cwiseInverse(), 0).asDiagonal() * rows.weights;
+  return with_rows_changed(rows.weights, [](Index, auto row) {
+    const float sum = row.sum();
+    row *= sum > 0 ? 1 / sum : 0;
+  });
 }
 
-/// 1 on each point's two strongest edges, else 0.
-MatrixF strongest_pairs(MatrixF weights) {
-  MatrixF marks = MatrixF::Zero(weights.rows(), weights.cols());
-  for (Index i = 0; i < weights.rows() && weights.cols() > 0; ++i) {
-    for (int pick = 0; pick < 2; ++pick) {
+/// `strong` on each point's two strongest edges, and `background` on all edges of a linked point.
+MatrixF strongest_pairs(const MatrixF& weights, float strong, float background) {
+  return with_rows_changed(weights, [&](Index, auto row) {
+    const float linked = row.sum() > 0 ? background : 0;
+    for (int pick = 0; pick < 2 && row.size() > 0; ++pick) {
       Index best = 0;
-      if (weights.row(i).maxCoeff(&best) > 0) marks(i, best) = 1;
-      weights(i, best) = 0;
+      if (row.maxCoeff(&best) > 0) row[best] = -strong;
     }
-  }
-  return marks;
+    row = (-row.array()).max(0) + linked;
+  });
 }
 
-/// For each edge, the lesser of its weight and the weight that its other end returns.
-MatrixF returned_weights(const RowMatrix<int>& neighbours, const MatrixF& weights) {
-  MatrixF returned = MatrixF::Zero(weights.rows(), weights.cols());
-  parallel_blocks(weights.rows(), kRecipeBlock, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) {
-      for (Index j = 0; j < weights.cols(); ++j) {
-        if (weights(i, j) == 0) continue;
-        const int other = neighbours(i, j);
-        const auto theirs = neighbours.row(other);
-        const Index back = std::find(theirs.begin(), theirs.end(), i) - theirs.begin();
-        if (back < weights.cols()) returned(i, j) = std::min(weights(i, j), weights(other, back));
+/// For each edge, `own` times its weight, plus `mutual` times the lesser of that weight and the one
+/// that its other end returns.
+MatrixF with_returns(const RowMatrix<int>& neighbours, const MatrixF& weights, float own,
+                     float mutual) {
+  return with_rows_changed(weights, [&](Index i, auto row) {
+    const Index ahead = std::min(i + 2, weights.rows() - 1);
+    for (Index j = 0; j < row.size(); ++j) {
+      prefetch_row(neighbours, neighbours(ahead, j));
+      prefetch_row(weights, neighbours(ahead, j));
+      if (row[j] == 0) continue;
+      const int* const theirs = &neighbours.coeffRef(neighbours(i, j), 0);
+      const float* const their_weights = &weights.coeffRef(neighbours(i, j), 0);
+      float returned = 0;
+      for (Index back = 0; back < row.size(); ++back) {
+        returned += static_cast<float>(theirs[back] == i) * their_weights[back];
       }
+      row[j] = own * row[j] + mutual * std::min(row[j], returned);
     }
   });
-  return returned;
 }
 
 }  // namespace
@@ -90,12 +108,10 @@ Recipe make_recipe(Style style, Metric metric, Index group_size, const Parameter
 
 Graph recipe_affinity(Style style, const GraphRows& rows) {
   MatrixF weights = weight_shares(rows);
-  if (style == Style::curve) {
-    const VectorF linked = (weights.rowwise().sum().array() > 0).cast<float>();
-    weights = (strongest_pairs(weights) / 2).colwise() + kCurveBackground * linked;
-  }
+  if (style == Style::curve) weights = strongest_pairs(weights, 0.5F, kCurveBackground);
   const float one_sided = settings_of(style).one_sided;
-  weights = (returned_weights(rows.neighbours, weights) + one_sided * weights) / (1 + one_sided);
+  weights =
+      with_returns(rows.neighbours, weights, one_sided / (1 + one_sided), 1 / (1 + one_sided));
   for (Index i = 0; i < weights.rows(); ++i) {
     if (rows.original[i] != i && rows.original[i] != kRejected) weights(i, 0) = kCopyWeight;
   }
@@ -104,7 +120,7 @@ Graph recipe_affinity(Style style, const GraphRows& rows) {
 
 double curve_share(const GraphRows& rows) {
   const MatrixF shares = weight_shares(rows);
-  const MatrixF returned = returned_weights(rows.neighbours, strongest_pairs(shares));
+  const MatrixF returned = with_returns(rows.neighbours, strongest_pairs(shares, 1, 0), 0, 1);
   return returned.cwiseProduct(shares).sum() / std::max(1.0F, shares.sum());
 }
 

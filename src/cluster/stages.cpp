@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "affinity/affinity.hpp"
 #include "cluster/choose.hpp"
 #include "cluster/exemplars.hpp"
 #include "cluster/finish.hpp"
@@ -12,11 +11,13 @@
 #include "cluster/local_graph.hpp"
 #include "cluster/methods.hpp"
 #include "cluster/stored.hpp"
+#include "linalg/sparse.hpp"
 #include "lnrsi/score.hpp"
 #include "refine/outliers.hpp"
 #include "refine/polish.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 #include "runtime/random.hpp"
 #include "runtime/text.hpp"
 
@@ -75,16 +76,24 @@ void label_islands(Labels& labels, const ConstRef<float>& embedded, const GraphR
   for (std::size_t a = 0; a < aside.size(); ++a) labels[aside[a]] = found[a];
 }
 
+/// Each point's neighbours, which for a copy are those of its original.
+RowMatrix<int> originals_neighbours(const GraphRows& rows) {
+  auto neighbours = on_huge_pages<RowMatrix<int>>(rows.neighbours.rows(), rows.neighbours.cols());
+  parallel_blocks(neighbours.rows(), kGraphBlock, [&](Index first, Index count) {
+    for (Index i = first; i < first + count; ++i) {
+      neighbours.row(i) = rows.neighbours.row(rows.original[i] == kRejected ? i : rows.original[i]);
+    }
+  });
+  return neighbours;
+}
+
 void refine_groups(ClusterResult& result, const ConstRef<float>& embedded, const GraphRows& rows,
                    const Stored& stored, std::uint64_t seed) {
   const LocalOptions& local = stored.recipe.local;
   const Stage stage("refine", result.summary);
   label_islands(result.labels, embedded, rows, local);
   label_copies_alike(result.labels, rows.original, result.k);
-  RowMatrix<int> neighbours = rows.neighbours;
-  for (Index i = 0; i < neighbours.rows(); ++i) {
-    if (rows.original[i] != kRejected) neighbours.row(i) = rows.neighbours.row(rows.original[i]);
-  }
+  const RowMatrix<int> neighbours = originals_neighbours(rows);
   const Labels cut = result.labels;
   const Labels polished = polish_groups({embedded, local.metric, neighbours}, cut, result.k, seed);
   // Whitening draws every stray point towards the same weak directions, where they look alike.
@@ -198,7 +207,8 @@ GraphRows join_graph_rows(const std::vector<GraphRows>& blocks, const std::vecto
   for (const GraphRows& block : blocks) n += std::ssize(block.original);
   if (!order.empty()) check_order(order, n);
   const Index width = blocks.empty() ? 0 : blocks[0].weights.cols();
-  GraphRows all{std::vector<int>(n), RowMatrix<int>(n, width), MatrixF(n, width)};
+  GraphRows all{std::vector<int>(n), on_huge_pages<RowMatrix<int>>(n, width),
+                on_huge_pages<MatrixF>(n, width)};
   Index next = 0;
   for (const GraphRows& block : blocks) {
     merge_convergence(all.convergence, block.convergence);
@@ -225,8 +235,8 @@ ClusterResult finish_clustering(const Plan& plan, const Eigen::Ref<const MatrixF
   result.summary.record(rows.convergence);
   {
     const Stage stage("affinity", result.summary);
-    result.representation = graph_from_rows(rows.neighbours, rows.weights);
-    result.affinity = recipe_affinity(stored.recipe.style, rows);
+    take_over(result.representation, graph_from_rows(rows.neighbours, rows.weights));
+    take_over(result.affinity, recipe_affinity(stored.recipe.style, rows));
   }
   cut_affinity(result, plan.k, options.seed, true);
   refine_groups(result, embedded, rows, stored, options.seed);

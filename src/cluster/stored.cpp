@@ -50,10 +50,6 @@ class ArrayReader {
   const NamedArrays& arrays_;
 };
 
-Index feature_count(const PointMap& map) {
-  return map.strokes ? map.strokes->projection.cols() : map.filling.mean.cols();
-}
-
 PointMap read_point_map(const ArrayReader& read, Metric metric) {
   PointMap map{.space = {.metric = metric}};
   map.filling.mean = read.matrix("fill_mean", 1, kAnySize);
@@ -132,10 +128,6 @@ Stored from_arrays(const NamedArrays& arrays) {
             .locality = read.number("locality", 0),
             .tolerance = read.number("tolerance", 0, 1),
             .max_iterations = read.integer("max_iterations", 1)}}};
-}
-
-Index mapped_dimension(const PointMap& map) {
-  return map.space.projection.size() > 0 ? map.space.projection.cols() : feature_count(map);
 }
 
 }  // namespace lnrsi

@@ -18,7 +18,4 @@ struct Stored {
 /// Throws InputError, naming the array, if one is absent, misshapen or not finite.
 [[nodiscard]] Stored from_arrays(const NamedArrays& arrays);
 
-/// The number of coordinates that the map gives each point.
-[[nodiscard]] Index mapped_dimension(const PointMap& map);
-
 }  // namespace lnrsi

@@ -14,6 +14,7 @@ namespace {
 
 /// In fewer rows, a measurement may count by chance.
 constexpr Index kRowsOfACounter = 5;
+constexpr Index kRowsPerInterruptCheck = 1024;
 
 /// Marks the listed columns and ranges of columns.
 std::vector<bool> marked_columns(const Layout& layout, const std::vector<std::string>& list) {
@@ -94,6 +95,7 @@ void keep_columns(Table& table, const std::vector<std::size_t>& kept) {
   const Index rows = numbers.rows();
   double* next = numbers.data();
   for (Index row = 0; row < rows; ++row) {
+    if (row % kRowsPerInterruptCheck == 0) check_interrupt();
     for (const std::size_t column : kept) *next++ = numbers(row, table.slots[column]);
   }
   const Index size = next - numbers.data();

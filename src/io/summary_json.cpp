@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "lnrsi/io.hpp"
+#include "runtime/groups.hpp"
 
 namespace lnrsi {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 namespace lnrsi {
 namespace {
@@ -13,6 +14,8 @@ constexpr Index kSpareVectors = 6;
 constexpr int kColdSteps = 3;
 /// Following more than a third of the vectors costs as much as finding them all.
 constexpr Index kDenseShare = 3;
+/// The least eigenvalue of the cosines between rows. Rounding errors grow by its inverse.
+constexpr double kLeastIndependence = 0.01;
 constexpr int kNormSteps = 30;
 constexpr double kNormTolerance = 1e-4;
 
@@ -23,14 +26,33 @@ Svd<Scalar> leading_triplets(const Svd<Scalar>& svd, Index count) {
   return {svd.left.leftCols(count), svd.values.head(count), svd.right.topRows(count)};
 }
 
+/// The map that makes rows orthonormal, from their Gram matrix. It is accurate only if they are
+/// nearly orthogonal already, whatever their lengths; otherwise there is none.
+template <typename Scalar>
+std::optional<RowMatrix<Scalar>> orthonormalising_map(const RowMatrix<Scalar>& rows) {
+  const RowMatrix<Scalar> gram = times_transposed(rows, rows);
+  const Column<Scalar> scales = gram.diagonal().array().rsqrt();
+  if (!scales.allFinite() || !gram.allFinite()) return std::nullopt;
+  const auto pairs = symmetric_eigen<Scalar>(scales.asDiagonal() * gram * scales.asDiagonal());
+  if (pairs.values.minCoeff() < kLeastIndependence) return std::nullopt;
+  return pairs.values.cwiseSqrt().cwiseInverse().asDiagonal() * pairs.vectors * scales.asDiagonal();
+}
+
 /// The SVD of the matrix's projection on the span of matrix * basis^T. The left vectors are
-/// returned in the coordinates of `range`, the orthonormal rows of that span.
+/// returned as combinations of the rows of `range`, which span that.
 template <typename Scalar>
 Svd<Scalar> subspace_step(const RowMatrix<Scalar>& matrix, const RowMatrix<Scalar>& basis,
                           RowMatrix<Scalar>& range) {
   range = times_transposed(basis, matrix);
-  orthonormalise_rows(range);
-  return thin_svd<Scalar>(times(range, matrix));
+  // Near singular vectors, products on all threads replace a QR factorisation on one.
+  const auto map = orthonormalising_map(range);
+  if (!map) {
+    orthonormalise_rows(range);
+    return thin_svd<Scalar>(times(range, matrix));
+  }
+  Svd<Scalar> svd = thin_svd<Scalar>(times(*map, times(range, matrix)));
+  svd.left = transposed_times(*map, svd.left);
+  return svd;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 
 namespace lnrsi {
 namespace {
@@ -49,7 +50,7 @@ RowMatrix<Scalar> tiled_product(const ConstRef<Scalar>& a, Op op_a, const ConstR
   const Index rows = op_a == Op::plain ? a.rows() : a.cols();
   const Index inner = op_a == Op::plain ? a.cols() : a.rows();
   const Index cols = op_b == Op::plain ? b.cols() : b.rows();
-  RowMatrix<Scalar> out(rows, cols);
+  auto out = on_huge_pages<RowMatrix<Scalar>>(rows, cols);
   const Index longest = std::max(rows, cols);
   if (static_cast<double>(rows) * inner * cols < kSmallProduct) {
     multiply(a, op_a, b, op_b, out);

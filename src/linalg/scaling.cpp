@@ -4,13 +4,22 @@
 #include <cmath>
 
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
+#include "runtime/vectorised.hpp"
 
 namespace lnrsi {
+
+LNRSI_VECTORISED float largest_size(const float* row, Index n) {
+  float largest = 0;
+#pragma omp simd reduction(max : largest)
+  for (Index j = 0; j < n; ++j) largest = std::abs(row[j]) > largest ? std::abs(row[j]) : largest;
+  return largest;
+}
 
 template <typename Scalar>
 RowMatrix<Scalar> unit_rows(const Points& points) {
   constexpr Index kBlockEntries = 1U << 15U;
-  RowMatrix<Scalar> unit(points.rows(), points.cols());
+  auto unit = on_huge_pages<RowMatrix<Scalar>>(points.rows(), points.cols());
   const Index block_rows = std::max<Index>(1, kBlockEntries / std::max<Index>(1, points.cols()));
   parallel_blocks(points.rows(), block_rows, [&](Index first, Index count) {
     const Matrix block = points.middle_rows(first, count).copy<double>();

@@ -11,6 +11,15 @@ namespace lnrsi::media {
 
 inline constexpr double kDefaultFrameRate = 25;
 
+struct ImageFile {
+  std::string bytes;
+  std::string name;
+  double memory = 0;  ///< The most bytes that its decoding may take.
+};
+
+/// The job's parallel_blocks().
+using Spread = void (*)(Index total, Index size, const std::function<void(Index, Index)>& task);
+
 /// A decoded image file in its own scale, with transparency removed.
 struct Brightness {
   ImageShape shape;
@@ -40,19 +49,18 @@ struct Trail {
 };
 
 struct Backend {
-  Brightness (*decode_brightness)(const std::string& bytes, const std::string& name);
+  Brightness (*decode_brightness)(const ImageFile& file);
   /// A `channels` or `white` of 0 is taken from the image.
-  ScaledFrame (*decode_frame)(const std::string& bytes, const std::string& name, int channels,
-                              double white);
+  ScaledFrame (*decode_frame)(const ImageFile& file, int channels, double white);
   std::string (*encode_png)(const Frame& frame);
   Video (*open_video)(const std::filesystem::path& path);
   void (*write_video)(const std::filesystem::path& path, const FrameSource& frames, double rate);
-  Tracker (*make_tracker)(int corners, int threads);
+  Tracker (*make_tracker)(int corners, Spread spread);
   Frame (*draw_trails)(const Frame& frame, const std::vector<Trail>& trails);
 };
 
 /// The module's one entry point, of type `const Backend* ()`. Renumber it when this file changes.
-inline constexpr const char* kBackendEntry = "lnrsi_backend_1";
+inline constexpr const char* kBackendEntry = "lnrsi_backend_2";
 
 /// Loads the module on the first call.
 [[nodiscard]] const Backend& backend();

@@ -7,6 +7,7 @@
 #include "affinity/affinity.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/scaling.hpp"
+#include "linalg/sparse.hpp"
 #include "methods/row_space.hpp"
 #include "methods/strongest.hpp"
 #include "neighbours/neighbours.hpp"

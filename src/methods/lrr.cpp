@@ -4,6 +4,8 @@
 
 #include "affinity/affinity.hpp"
 #include "linalg/proximal.hpp"
+#include "linalg/scaling.hpp"
+#include "linalg/sparse.hpp"
 #include "methods/row_space.hpp"
 #include "methods/strongest.hpp"
 #include "representation/loss_step.hpp"
@@ -17,6 +19,7 @@
 namespace lnrsi {
 namespace {
 
+/// Any tighter tolerance is solved in double precision.
 constexpr double kLrrTolerance = 1e-4;
 constexpr int kLrrIterations = 1000;
 constexpr double kLrrPenalty = 1;
@@ -24,44 +27,60 @@ constexpr double kLrrPenalty = 1;
 constexpr double kLrrFloor = 1e-4;
 
 /// Minimises |W|_* + fit |(U - W) diag(singular)|_2,1 by ADMM, with exact steps on both terms.
+template <typename Scalar>
 Matrix solve_l21_lrr(const RowSpace& space, double fit, const DenseSchedule& schedule,
                      Convergence& convergence) {
-  const Matrix& basis = space.basis;
-  MatrixCopy<double> low_rank{Matrix::Zero(basis.rows(), basis.cols()),
-                              Matrix::Zero(basis.rows(), basis.cols())};
-  PartialSvd<double> warm;
-  Matrix free;
-  Matrix scratch;
+  using Dense = RowMatrix<Scalar>;
+  const Dense basis = space.basis.cast<Scalar>();
+  MatrixCopy<Scalar> low_rank{Dense::Zero(basis.rows(), basis.cols()),
+                              Dense::Zero(basis.rows(), basis.cols())};
+  PartialSvd<Scalar> warm;
+  Dense free(basis.rows(), basis.cols());
+  Dense scratch;
   double penalty = schedule.penalty;
   for (int iteration = 1;; ++iteration) {
-    check_interrupt();
-    free = basis - low_rank.value + low_rank.multiplier;
-    LossStep(Loss::l21, fit, space.singular, penalty).close_rows(free);
-    free += low_rank.value - low_rank.multiplier;
+    const LossStep loss(Loss::l21, fit, space.singular, penalty);
+    parallel_blocks(basis.rows(), rows_per_step(basis), [&](Index first, Index count) {
+      for (Index i = first; i < first + count; ++i) {
+        const auto target = low_rank.value.row(i) - low_rank.multiplier.row(i);
+        free.row(i) = basis.row(i) - target;
+        loss.close(free.row(i).data(), 1);
+        free.row(i) += target;
+      }
+    });
     const bool measured = measures_residuals(schedule, iteration);
-    const StepNorms norms = low_rank.follow(free, scratch, measured, [&](Matrix& matrix) {
-      convergence.objective = shrink_singular_values(matrix, 1 / penalty, warm);
+    const StepNorms norms = low_rank.follow(free, scratch, measured, [&](Dense& matrix) {
+      convergence.objective =
+          shrink_singular_values(matrix, static_cast<Scalar>(1 / penalty), warm);
     });
     if (!measured) continue;
     if (record_residuals(convergence, schedule, iteration, norms.primal(), norms.dual(penalty))) {
-      return std::move(low_rank.value);
+      return low_rank.value.template cast<double>();
     }
     if (adapts_penalty(schedule, iteration)) {
       const double balanced = norms.balanced(penalty);
-      low_rank.multiplier *= penalty / balanced;
+      low_rank.multiplier *= static_cast<Scalar>(penalty / balanced);
       penalty = balanced;
     }
   }
 }
 
-Graph angular_affinity(const Matrix& weights, const RowSpace& space, Index kept) {
+LearnedGraph lrr_graphs(const Matrix& weights, const RowSpace& space, Index kept,
+                        std::uint64_t seed) {
   const Svd<double> svd = svd_above(weights, kLrrFloor);
-  Matrix coordinates =
-      times_transposed(space.basis, svd.right) * svd.values.cwiseSqrt().asDiagonal();
-  for (auto point : coordinates.rowwise()) point.normalize();
-  Graph cosines = strongest_products(coordinates, coordinates, kept);
-  cosines.coeffs() = cosines.coeffs().square().square();
-  return symmetrised(cosines);
+  const MatrixF coordinates = unit_rows<float>(
+      times_transposed(space.basis, Matrix(svd.values.cwiseSqrt().asDiagonal() * svd.right)));
+  Graph edges = strongest_products(coordinates, coordinates, kept, seed);
+  edges.coeffs() = edges.coeffs().square().square();
+  LearnedGraph graphs{Graph(), symmetrised(edges)};
+  if (kept == weights.rows()) {
+    take_over(edges,
+              strongest_products(weights.cast<float>(), space.basis.cast<float>(), kept, seed));
+  } else {
+    set_to_products(edges, weights.cast<float>(), space.basis.cast<float>());
+  }
+  graphs.representation.swap(edges);
+  return graphs;
 }
 
 }  // namespace
@@ -87,7 +106,9 @@ LearnedGraph learn_lrr(const MethodInput& input, Summary& summary) {
     const DenseSchedule schedule{.penalty = kLrrPenalty,
                                  .iterations = given.max_iterations.value_or(kLrrIterations),
                                  .tolerance = given.tolerance.value_or(kLrrTolerance)};
-    weights = solve_l21_lrr(space, fit, schedule, convergence);
+    const auto solve =
+        schedule.tolerance >= kLrrTolerance ? solve_l21_lrr<float> : solve_l21_lrr<double>;
+    weights = solve(space, fit, schedule, convergence);
   } else {
     Vector shares = Vector::Ones(space.singular.size());
     if (loss == Loss::squared) shares = (1 - 1 / (fit * space.singular.array().square())).max(0);
@@ -96,7 +117,7 @@ LearnedGraph learn_lrr(const MethodInput& input, Summary& summary) {
   }
   convergence.objective += loss_value(loss, fit, space.singular, space.basis - weights);
   summary.record(std::move(convergence));
-  return {strongest_products(weights, space.basis, kept), angular_affinity(weights, space, kept)};
+  return lrr_graphs(weights, space, kept, input.seed);
 }
 
 }  // namespace lnrsi

@@ -35,8 +35,8 @@ LearnedGraph learn_lsr(const MethodInput& input, Summary& summary) {
   if (zero_diagonal) row_scales = (1 - own.array()).max(kLeastSelfResidual).inverse();
   summary.record({.status = Status::converged, .objective = own.dot(row_scales) / 2});
 
-  const Matrix left = row_scales.asDiagonal() * space.basis * shares.asDiagonal();
-  Graph weights = strongest_products(left, space.basis, kept);
+  const MatrixF left = (row_scales.asDiagonal() * space.basis * shares.asDiagonal()).cast<float>();
+  Graph weights = strongest_products(left, space.basis.cast<float>(), kept, input.seed);
   if (zero_diagonal) weights.prune([](Index row, Index column, float) { return row != column; });
   return with_plain_affinity(std::move(weights));
 }

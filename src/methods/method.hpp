@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <optional>
 
+#include "linalg/metric.hpp"
 #include "lnrsi/parameters.hpp"
 #include "lnrsi/summary.hpp"
 #include "lnrsi/types.hpp"
-#include "neighbours/neighbours.hpp"
 
 namespace lnrsi {
 

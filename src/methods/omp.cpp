@@ -5,7 +5,8 @@
 #include <numeric>
 #include <vector>
 
-#include "affinity/affinity.hpp"
+#include "linalg/scaling.hpp"
+#include "linalg/sparse.hpp"
 #include "methods/row_space.hpp"
 #include "methods/strongest.hpp"
 #include "runtime/checks.hpp"

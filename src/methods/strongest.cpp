@@ -1,113 +1,78 @@
 #include "methods/strongest.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
+#include <limits>
+#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "affinity/affinity.hpp"
+#include "linalg/scaling.hpp"
+#include "linalg/sparse.hpp"
+#include "neighbours/neighbours.hpp"
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 #include "runtime/text.hpp"
-#include "runtime/vectorised.hpp"
 
 namespace lnrsi {
 namespace {
 
-/// A graph with this many edges is cheap enough to keep whole.
-constexpr Index kCheapEdges = 1U << 20U;
-constexpr Index kKeptOneIn = 20;
+/// Up to this many points a graph is kept whole, as the methods were published.
+constexpr Index kMostWholePoints = 1024;
+constexpr Index kKeptWeights = 50;
 /// A kept weight stands in the representation and twice in the affinity, which the cut copies.
 constexpr double kBytesPerKeptWeight = 48;
 constexpr float kRoundingWeight = 2e-6F;
-constexpr Index kStrongestRows = 96;
-/// Enough halvings of a threshold's range to exhaust a float's digits.
-constexpr int kThresholdSteps = 24;
+constexpr Index kStrongestRows = 128;
+/// A search keeps its finds in order, which is slow for more than this share of the points.
+constexpr Index kSearchedOneIn = 16;
 
-LNRSI_VECTORISED int count_larger(const float* row, Index n, float threshold) {
-  int count = 0;
-#pragma omp simd reduction(+ : count)
-  for (Index j = 0; j < n; ++j) count += std::abs(row[j]) > threshold ? 1 : 0;
-  return count;
+Graph without_rounding_errors(const RowMatrix<int>& columns, MatrixF weights) {
+  parallel_blocks(weights.rows(), kStrongestRows, [&](Index first, Index count) {
+    for (Index i = first; i < first + count; ++i) {
+      auto row = weights.row(i).array();
+      const float least = kRoundingWeight * largest_size(row.data(), row.size());
+      row = (row.abs() > least).select(row, 0);
+    }
+  });
+  return graph_from_rows(columns, weights);
 }
 
-/// Lists where the entries exceed the threshold in size, and returns how many do.
-LNRSI_VECTORISED Index list_larger(const float* row, Index n, float threshold, int* places) {
-  constexpr Index kRun = 32;
-  Index size = 0;
-  for (Index first = 0; first < n; first += kRun) {
-    const float* const run = row + first;
-    const auto length = static_cast<unsigned>(std::min(kRun, n - first));
-    unsigned mask = 0;
-#pragma omp simd reduction(| : mask)
-    for (unsigned j = 0; j < length; ++j) {
-      mask |= (std::abs(run[j]) > threshold ? 1U : 0U) << j;
-    }
-    for (; mask != 0; mask &= mask - 1) places[size++] = first + std::countr_zero(mask);
-  }
-  return size;
+void products_with(const MatrixF& left, Index row, const MatrixF& right, const int* listed,
+                   Index count, float* products) {
+  for (Index j = 0; j < count; ++j) prefetch_row(right, listed[j]);
+  for (Index j = 0; j < count; ++j) products[j] = left.row(row).dot(right.row(listed[j]));
 }
 
-/// Picks the strongest entries of one row after another. Counting is vectorised and sorting is not,
-/// so the threshold is found by bisection: roughly on the row, then exactly on what is left.
-class StrongestPicker {
- public:
-  explicit StrongestPicker(Index n) : columns_(n), values_(n) {}
-
-  void pick(const float* row, Index n, Index count, int* columns, float* weights) {
-    high_ = largest_size(row, n);
-    low_ = kRoundingWeight * high_;
-    narrow(row, n, count, 2 * count);
-    const Index size = list_larger(row, n, low_, columns_.data());
-    for (Index j = 0; j < size; ++j) values_[j] = row[columns_[j]];
-    narrow(values_.data(), size, count, count);
-    // Between the bounds the entries are equal but for rounding, and the first ones are taken.
-    Index ties = count - count_larger(values_.data(), size, high_);
-    Index kept = 0;
-    for (Index j = 0; j < size && kept < count; ++j) {
-      const float strength = std::abs(values_[j]);
-      const Index sure = strength > high_ ? 1 : 0;
-      const Index tied = (strength > low_ ? 1 : 0) - sure;
-      columns[kept] = columns_[j];
-      weights[kept] = values_[j];
-      kept += sure + (ties > 0 ? tied : 0);
-      ties -= tied;
+/// For each row of `left`, the rows of `right` whose products with it are largest in size. One
+/// more coordinate brings those to one length, so that they are its nearest by angle (Bachrach
+/// and others, 2014).
+RowMatrix<int> strongest_partners(const MatrixF& left, const MatrixF& right, Index count,
+                                  std::uint64_t seed) {
+  const Index rank = right.cols();
+  const VectorF squares = right.rowwise().squaredNorm();
+  const float most = std::max(squares.maxCoeff(), std::numeric_limits<float>::min());
+  auto points = on_huge_pages<MatrixF>(right.rows(), rank + 1);
+  auto queries = on_huge_pages<MatrixF>(left.rows(), rank + 1);
+  parallel_blocks(points.rows(), kStrongestRows, [&](Index first, Index rows) {
+    for (Index i = first; i < first + rows; ++i) {
+      points.row(i) << right.row(i) / std::sqrt(most), std::sqrt(1 - squares[i] / most);
+      queries.row(i) << left.row(i).stableNormalized(), 0;
     }
-    std::fill(weights + kept, weights + count, 0.0F);
-  }
-
- private:
-  /// Closes the bounds on the count-th size, until at most `enough` entries exceed the lower one.
-  void narrow(const float* values, Index size, Index count, Index enough) {
-    Index above_low = count_larger(values, size, low_);
-    for (int step = 0; step < kThresholdSteps && above_low > enough; ++step) {
-      const float middle = (low_ + high_) / 2;
-      const Index above = count_larger(values, size, middle);
-      (above >= count ? low_ : high_) = middle;
-      if (above >= count) above_low = above;
-    }
-  }
-
-  float low_ = 0;
-  float high_ = 0;
-  std::vector<int> columns_;
-  std::vector<float> values_;
-};
+  });
+  return NeighbourIndex(points, Metric::angular, seed)
+      .of_queries(queries, static_cast<int>(count))
+      .indices;
+}
 
 }  // namespace
-
-LNRSI_VECTORISED float largest_size(const float* row, Index n) {
-  float largest = 0;
-#pragma omp simd reduction(max : largest)
-  for (Index j = 0; j < n; ++j) largest = std::abs(row[j]) > largest ? std::abs(row[j]) : largest;
-  return largest;
-}
 
 Index kept_weights(const MethodInput& input, std::string_view method, Summary& summary,
                    double other_bytes) {
   const Index n = input.points.rows();
-  const Index others = input.parameters.neighbours.value_or(
-      std::min(n - 1, std::max(kCheapEdges / n, n / kKeptOneIn)));
+  const Index others =
+      input.parameters.neighbours.value_or(n <= kMostWholePoints ? n - 1 : kKeptWeights);
   require_memory(other_bytes + kBytesPerKeptWeight * static_cast<double>(n * (others + 1)),
                  text(method, " on ", n, " points"),
                  other_bytes > 0
@@ -123,20 +88,48 @@ Graph strongest_weights(Index n, Index count, const RowSource& source) {
   parallel_blocks(n, kStrongestRows, [&](Index first, Index rows) {
     MatrixF block(rows, n);
     source(first, block);
-    StrongestPicker picker(n);
+    std::vector<int> order(n);
     for (Index i = 0; i < rows; ++i) {
-      picker.pick(block.row(i).data(), n, count, columns.row(first + i).data(),
-                  weights.row(first + i).data());
+      const float* const row = block.row(i).data();
+      std::iota(order.begin(), order.end(), 0);
+      // Ties go to the first, so that the points of one line share their partners.
+      std::ranges::nth_element(order, order.begin() + count, {},
+                               [&](int j) { return std::pair(-std::abs(row[j]), j); });
+      for (Index j = 0; j < count; ++j) {
+        columns(first + i, j) = order[j];
+        weights(first + i, j) = row[order[j]];
+      }
     }
   });
-  return graph_from_rows(columns, weights);
+  return without_rounding_errors(columns, std::move(weights));
 }
 
-Graph strongest_products(const Matrix& left, const Matrix& right, Index count) {
-  const MatrixF rows = left.cast<float>();
-  const MatrixF columns = right.cast<float>();
-  return strongest_weights(rows.rows(), count, [&](Index first, MatrixF& block) {
-    multiply(rows.middleRows(first, block.rows()), Op::plain, columns, Op::transposed, block);
+Graph strongest_products(const MatrixF& left, const MatrixF& right, Index count,
+                         std::uint64_t seed) {
+  const Index n = left.rows();
+  if (left.cols() == 0) return {n, n};
+  if (count * kSearchedOneIn > n) {
+    return strongest_weights(n, count, [&](Index first, MatrixF& block) {
+      multiply(left.middleRows(first, block.rows()), Op::plain, right, Op::transposed, block);
+    });
+  }
+  const RowMatrix<int> columns = strongest_partners(left, right, count, seed);
+  auto weights = on_huge_pages<MatrixF>(n, count);
+  parallel_blocks(n, kStrongestRows, [&](Index first, Index rows) {
+    for (Index i = first; i < first + rows; ++i) {
+      products_with(left, i, right, columns.row(i).data(), count, weights.row(i).data());
+    }
+  });
+  return without_rounding_errors(columns, std::move(weights));
+}
+
+void set_to_products(Graph& graph, const MatrixF& left, const MatrixF& right) {
+  parallel_blocks(graph.rows(), kStrongestRows, [&](Index first, Index rows) {
+    for (Index i = first; i < first + rows; ++i) {
+      const int* const bounds = graph.outerIndexPtr() + i;
+      products_with(left, i, right, graph.innerIndexPtr() + bounds[0], bounds[1] - bounds[0],
+                    graph.valuePtr() + bounds[0]);
+    }
   });
 }
 

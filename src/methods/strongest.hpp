@@ -9,11 +9,8 @@
 // Turns dense weights into a graph of each point's strongest ones.
 namespace lnrsi {
 
-/// The largest absolute value in a row.
-[[nodiscard]] float largest_size(const float* row, Index n);
-
 /// How many weights to keep for each point: the option neighbours and its own, or else all of them
-/// up to about a thousand points and a twentieth of them from five thousand.
+/// up to about a thousand points and fifty beyond.
 /// Refuses a job whose graphs, with `other_bytes`, would not fit in memory.
 [[nodiscard]] Index kept_weights(const MethodInput& input, std::string_view method,
                                  Summary& summary, double other_bytes = 0);
@@ -25,8 +22,13 @@ using RowSource = std::function<void(Index first, MatrixF& block)>;
 /// row's largest. The matrix is never held whole.
 [[nodiscard]] Graph strongest_weights(Index n, Index count, const RowSource& source);
 
-/// The same for the matrix left * right^T.
-[[nodiscard]] Graph strongest_products(const Matrix& left, const Matrix& right, Index count);
+/// The same for the matrix left * right^T. Among many points they come from a neighbour search,
+/// which may miss a few.
+[[nodiscard]] Graph strongest_products(const MatrixF& left, const MatrixF& right, Index count,
+                                       std::uint64_t seed);
+
+/// Replaces each weight of a graph by that entry of left * right^T.
+void set_to_products(Graph& graph, const MatrixF& left, const MatrixF& right);
 
 /// A representation, with the mean of its magnitudes and their transpose as the affinity.
 [[nodiscard]] LearnedGraph with_plain_affinity(Graph&& representation);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"
 
@@ -11,19 +12,6 @@ namespace {
 constexpr Index kPlacedTracksPerTask = 512;
 
 }  // namespace
-
-Graph in_input_order(const Graph& graph, const std::vector<Index>& sample, Index n) {
-  std::vector<Eigen::Triplet<float>> edges;
-  edges.reserve(graph.nonZeros());
-  for (Index i = 0; i < graph.rows(); ++i) {
-    for (Graph::InnerIterator edge(graph, i); edge; ++edge) {
-      edges.emplace_back(sample[i], sample[edge.index()], edge.value());
-    }
-  }
-  Graph renumbered(n, n);
-  renumbered.setFromTriplets(edges.begin(), edges.end());
-  return renumbered;
-}
 
 void label_every_track(const Tracks& tracks, const TrackPlan& plan,
                        const TrackNeighbours& neighbours, const RigidGroups& rigid,
@@ -60,7 +48,7 @@ void label_every_track(const Tracks& tracks, const TrackPlan& plan,
   }
   const auto unplaced = std::ranges::count(result.labels, kRejected);
   if (unplaced == 0) return;
-  const std::vector<Members> groups = members_of(sampled);
+  const std::vector<Members> groups = group_members(sampled);
   const auto largest = std::ranges::max_element(groups, {}, &Members::size) - groups.begin();
   std::ranges::replace(result.labels, kRejected, static_cast<int>(largest));
   result.summary.notes.push_back(

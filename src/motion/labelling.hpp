@@ -12,9 +12,6 @@ namespace lnrsi {
 /// The outlier score of a track that shares no frames with the sample.
 inline constexpr float kUnplacedStrain = 1000;
 
-/// A graph over the sample, renumbered as the n tracks of the input are.
-[[nodiscard]] Graph in_input_order(const Graph& graph, const std::vector<Index>& sample, Index n);
-
 /// Gives every track a label, a score and spectral coordinates, from those of the sample.
 void label_every_track(const Tracks& tracks, const TrackPlan& plan,
                        const TrackNeighbours& neighbours, const RigidGroups& rigid,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "affinity/affinity.hpp"
+#include "linalg/sparse.hpp"
 #include "lnrsi/score.hpp"
 #include "motion/labelling.hpp"
 #include "motion/motion_count.hpp"
@@ -12,6 +13,7 @@
 #include "motion/track_graph.hpp"
 #include "motion/track_neighbours.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"
 
@@ -66,7 +68,8 @@ void describe_plan(const Tracks& tracks, const TrackPlan& plan, Summary& summary
 /// Segments the tracks, learning the motions from those that are not `banned`.
 Grouping group_tracks(const Tracks& tracks, const std::vector<bool>& banned,
                       const MotionOptions& options, Summary summary) {
-  const TrackPlan plan = plan_tracks(tracks, banned, options.seed);
+  const TrackPlan plan =
+      as_stage("prepare", summary, [&] { return plan_tracks(tracks, banned, options.seed); });
   require_graph_memory(plan, options.parameters);
   const TrackNeighbours neighbours(tracks, plan);
   const TrackTable sample = tracks.table(plan.sample, plan.key_frames);
@@ -109,11 +112,10 @@ Grouping group_tracks(const Tracks& tracks, const std::vector<bool>& banned,
   describe_graph(graph, options.parameters, summary);
   summary.set("refine", options.refine);
   describe_plan(tracks, plan, summary);
-  Grouping result{
-      .representation = in_input_order(graph.representation, plan.sample, tracks.count()),
-      .affinity = in_input_order(graph.affinity, plan.sample, tracks.count()),
-      .eigenvalues = spectrum.values,
-      .summary = std::move(summary)};
+  Grouping result{.representation = renumbered(graph.representation, plan.sample, tracks.count()),
+                  .affinity = renumbered(graph.affinity, plan.sample, tracks.count()),
+                  .eigenvalues = spectrum.values,
+                  .summary = std::move(summary)};
   label_every_track(tracks, plan, neighbours, rigid, chosen.labels,
                     spectrum.vectors.leftCols(std::min<Index>(chosen.k, spectrum.vectors.cols())),
                     result);
@@ -130,7 +132,8 @@ std::vector<bool> mistracked(const Grouping& grouping) {
 
 Grouping segment_motion(const Points& tracks, const MotionOptions& options) {
   const Job job(options.execution);
-  const Tracks prepared(tracks);
+  Summary summary;
+  const Tracks prepared = as_stage("prepare", summary, [&] { return Tracks(tracks); });
   check_k(options.k, tracks.rows());
   check_usable(options.parameters,
                {"low-rank", "solver", "loss", "locality", "fit", "clean", "rank", "affine",
@@ -138,7 +141,8 @@ Grouping segment_motion(const Points& tracks, const MotionOptions& options) {
                "motion segmentation");
   check_parameters(options.parameters, tracks.rows(), tracks.cols());
 
-  Grouping result = group_tracks(prepared, std::vector<bool>(tracks.rows(), false), options, {});
+  Grouping result =
+      group_tracks(prepared, std::vector<bool>(tracks.rows(), false), options, std::move(summary));
   if (options.outliers) {
     // Mistracked points distort the graph and may take a group, so it is learned again without.
     if (const std::vector<bool> banned = mistracked(result); std::ranges::count(banned, true) > 0) {
@@ -154,7 +158,7 @@ Grouping segment_motion(const Points& tracks, const MotionOptions& options) {
       result.labels[track] = prepared.twin(track);
   }
   result.labels = renumber(std::move(result.labels));
-  result.k = std::ranges::max(result.labels) + 1;
+  result.k = count_groups(result.labels);
   if (options.k && result.k < *options.k) {
     result.summary.warnings.push_back(
         text("only ", result.k, " of the ", *options.k, " groups asked for could be told apart"));

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/groups.hpp"
 #include "runtime/text.hpp"
 
 namespace lnrsi {
@@ -58,7 +59,7 @@ std::vector<GroupCount> rank_counts(const std::vector<double>& separations) {
 }  // namespace
 
 double separation(const MotionSearch& search, const RigidGroups& rigid, const Labels& labels) {
-  std::vector<Members> groups = members_of(labels);
+  std::vector<Members> groups = group_members(labels);
   std::ranges::stable_sort(groups, {}, &Members::size);
   double weakest = std::numeric_limits<double>::infinity();
   for (std::size_t large = 1; large < groups.size(); ++large) {

@@ -7,6 +7,7 @@
 
 #include "lnrsi/score.hpp"
 #include "refine/merging.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 
 namespace lnrsi {
@@ -56,7 +57,7 @@ MotionSearch::MotionSearch(const std::vector<TrackGraph>& graphs, const RigidGro
   for (const MergeRun& run : merges_) {
     for (const Labels& level : run.levels) {
       if (level.empty()) continue;
-      for (Members& block : members_of(level)) {
+      for (Members& block : group_members(level)) {
         if (std::ssize(block) >= kTracksPerPiece) blocks.insert(std::move(block));
       }
     }
@@ -93,7 +94,7 @@ MotionCandidate MotionSearch::search(int k, const MotionEffort& effort) const {
   parallel_for(std::ssize(candidates), [&](Index i) {
     MotionCandidate& candidate = candidates[i];
     if (options_.refine) candidate.labels = rigid_.polished(candidate.labels, kGroupRounds);
-    candidate.k = std::ranges::max(candidate.labels) + 1;
+    candidate.k = count_groups(candidate.labels);
     candidate.cost = rigid_.cost(candidate.labels);
   });
   const auto rank = [](const MotionCandidate& candidate) {

@@ -7,6 +7,7 @@
 
 #include "affinity/affinity.hpp"
 #include "linalg/partial_svd.hpp"
+#include "linalg/sparse.hpp"
 #include "lnrsi/cleaning.hpp"
 #include "representation/dense.hpp"
 #include "runtime/job.hpp"

@@ -4,12 +4,13 @@
 #include <limits>
 
 #include "runtime/job.hpp"
+#include "runtime/lanes.hpp"
 #include "runtime/vectorised.hpp"
 
 namespace lnrsi {
 namespace {
 
-constexpr int kTrackNeighbours = 8;
+constexpr int kTrackNeighbours = kLanes;
 constexpr Index kComparedFrames = 12;
 
 /// One step of a track, from one of its frames to a later one.
@@ -43,6 +44,19 @@ LNRSI_VECTORISED void add_step_distances(const TrackTable& table, const TrackSte
   }
 }
 
+/// Divides the sums by the counts, which leaves NaN where no step is shared. Returns a distance
+/// within which as many other tracks lie as there are lanes: the greatest of each lane's least.
+LNRSI_VECTORISED float average_distances(float* sums, const float* counts, Index size) {
+  Lanes least = Lanes{} + std::numeric_limits<float>::infinity();
+  for (Index i = 0; i < size; i += kLanes) {
+    const Lanes means = *as_lanes(sums + i) /= *as_lanes(counts + i);
+    least = means > 0 && means < least ? means : least;
+  }
+  float bound = 0;
+  for (int lane = 0; lane < kLanes; ++lane) bound = least[lane] > bound ? least[lane] : bound;
+  return bound;
+}
+
 TrackTable table_of_every_frame(const Tracks& tracks, const std::vector<Index>& sample) {
   require_memory(3.0 * sizeof(float) * tracks.frames() * std::ssize(sample), "comparing the tracks",
                  "give fewer frames at a time");
@@ -54,8 +68,9 @@ TrackTable table_of_every_frame(const Tracks& tracks, const std::vector<Index>& 
 TrackNeighbours::TrackNeighbours(const Tracks& tracks, const TrackPlan& plan)
     : tracks_(tracks), plan_(plan), sample_(table_of_every_frame(tracks, plan.sample)) {}
 
-VectorF TrackNeighbours::distances_to(Index track, float horizon) const {
+std::pair<VectorF, float> TrackNeighbours::distances_to(Index track, float horizon) const {
   std::vector<Index> frames;
+  frames.reserve(tracks_.frames());
   for (Index frame = 0; frame < tracks_.frames(); ++frame) {
     if (tracks_.is_seen(track, frame)) frames.push_back(frame);
   }
@@ -73,16 +88,18 @@ VectorF TrackNeighbours::distances_to(Index track, float horizon) const {
         sample_, {from, to, x, y, x - tracks_.x(track, from), y - tracks_.y(track, from), steps},
         sums.data(), counts.data());
   }
-  return sums.cwiseQuotient(counts);  // NaN where no step is shared.
+  const float bound = average_distances(sums.data(), counts.data(), sums.size());
+  return {std::move(sums), bound};
 }
 
 RowMatrix<int> TrackNeighbours::of(const std::vector<Index>& queries, float stress) const {
   RowMatrix<int> found = RowMatrix<int>::Constant(std::ssize(queries), kTrackNeighbours, -1);
   parallel_blocks(found.rows(), 64, [&](Index first, Index count) {
     for (Index row = first; row < first + count; ++row) {
-      const VectorF distances = distances_to(queries[row], stress * plan_.horizon);
+      const auto [distances, bound] = distances_to(queries[row], stress * plan_.horizon);
       VectorF nearest = VectorF::Constant(kTrackNeighbours, std::numeric_limits<float>::infinity());
       for (int i = 0; i < sample_.tracks; ++i) {
+        if (!(distances[i] <= bound)) continue;
         int at = kTrackNeighbours - 1;
         if (!(distances[i] < nearest[at]) || plan_.sample[i] == queries[row]) continue;
         for (; at > 0 && distances[i] < nearest[at - 1]; --at) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "motion/track_plan.hpp"
@@ -20,7 +21,8 @@ class TrackNeighbours {
   [[nodiscard]] RowMatrix<int> of(const std::vector<Index>& queries, float stress = 1) const;
 
  private:
-  [[nodiscard]] VectorF distances_to(Index track, float horizon) const;
+  /// To each sampled track, and a distance that none of the nearest exceeds.
+  [[nodiscard]] std::pair<VectorF, float> distances_to(Index track, float horizon) const;
 
   const Tracks& tracks_;
   const TrackPlan& plan_;

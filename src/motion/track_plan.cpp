@@ -25,6 +25,8 @@ constexpr Index kWindowLength = 5;
 constexpr double kMostKeyFrames = 400;
 constexpr Index kMostTracksPerWindow = 600;
 constexpr Index kMostSampledTracks = 1500;
+constexpr Index kLeastCountedTracks = 4096;
+constexpr Index kMostCountingTasks = 32;
 
 std::vector<Index> frames_with_sightings(const Tracks& tracks) {
   std::vector<Index> frames;
@@ -37,23 +39,30 @@ std::vector<Index> frames_with_sightings(const Tracks& tracks) {
 
 /// Entry m counts the sightings that lie in unbroken runs of at most m frames, and at least 2.
 std::vector<double> sightings_by_run(const Tracks& tracks, const std::vector<Index>& frames) {
-  std::vector<double> sightings(frames.size() + 1, 0);
-  for (const Index track : tracks.distinct()) {
-    check_interrupt();
-    Index run = 0;
-    const auto end_run = [&] {
-      if (run >= 2) sightings[run] += static_cast<double>(run);
-      run = 0;
-    };
-    for (const Index frame : frames) {
-      if (tracks.is_seen(track, frame)) {
-        ++run;
-      } else {
-        end_run();
+  const Index per_task = std::max(kLeastCountedTracks, 1 + tracks.count() / kMostCountingTasks);
+  Matrix counts = Matrix::Zero(1 + tracks.count() / per_task, std::ssize(frames) + 1);
+  parallel_blocks(tracks.count(), per_task, [&](Index first, Index count) {
+    Eigen::RowVectorXd own = counts.row(first / per_task);
+    for (Index track = first; track < first + count; ++track) {
+      if (tracks.twin(track) != track) continue;
+      Index run = 0;
+      const auto end_run = [&] {
+        if (run >= 2) own[run] += static_cast<double>(run);
+        run = 0;
+      };
+      for (const Index frame : frames) {
+        if (tracks.is_seen(track, frame)) {
+          ++run;
+        } else {
+          end_run();
+        }
       }
+      end_run();
     }
-    end_run();
-  }
+    counts.row(first / per_task) = own;
+  });
+  std::vector<double> sightings;
+  for (const auto run : counts.colwise()) sightings.push_back(run.sum());
   std::partial_sum(sightings.begin(), sightings.end(), sightings.begin());
   return sightings;
 }
@@ -85,7 +94,11 @@ void fill_windows(const Tracks& tracks, const std::vector<bool>& banned, std::ui
   std::vector<Index> filled(starts.size(), 0);
   std::vector<std::pair<Index, std::vector<Index>>> taken;
   for (const Index position : order) {
-    if (std::ssize(taken) == kMostSampledTracks) break;
+    check_interrupt();
+    if (std::ssize(taken) == kMostSampledTracks ||
+        std::ranges::min(filled) >= kMostTracksPerWindow) {
+      break;
+    }
     const Index track = tracks.distinct()[position];
     if (banned[track]) continue;
     std::vector<Index> windows = windows_of(tracks, track, plan, starts);

@@ -128,10 +128,9 @@ Neighbours blank_answers(const Queries& queries) {
           on_huge_pages<MatrixF>(count, queries.wanted)};
 }
 
-RowMatrix<int> nearest_others(const CellStore& store, Index count) {
-  const Index n = store.points.rows();
-  const int others = static_cast<int>(std::min(count, n - 1));
-  return search_all_cells(store, {store.points, row_range(0, n), true, others}).indices;
+RowMatrix<int> nearest_others(const CellStore& store, std::vector<int> rows, Index count) {
+  const int others = static_cast<int>(std::min(count, store.points.rows() - 1));
+  return search_all_cells(store, {store.points, std::move(rows), true, others}).indices;
 }
 
 Neighbours search_all_cells(const CellStore& store, const Queries& queries) {

@@ -85,8 +85,9 @@ class QueryBatch {
 /// Room for the answers, once the memory budget allows it.
 [[nodiscard]] Neighbours blank_answers(const Queries& queries);
 
-/// For each point of the store, the `count` nearest others, or as many as there are.
-[[nodiscard]] RowMatrix<int> nearest_others(const CellStore& store, Index count);
+/// For each listed point of the store, the `count` nearest others, or as many as there are.
+[[nodiscard]] RowMatrix<int> nearest_others(const CellStore& store, std::vector<int> rows,
+                                            Index count);
 
 /// The true neighbours, from a visit to every cell.
 [[nodiscard]] Neighbours search_all_cells(const CellStore& store, const Queries& queries);

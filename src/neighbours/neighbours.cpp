@@ -5,6 +5,7 @@
 
 #include "neighbours/partition.hpp"
 #include "neighbours/probe.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"
 
@@ -75,7 +76,7 @@ Neighbours NeighbourIndex::of_rows(std::vector<int> rows, int neighbours) const 
 
 std::vector<int> NeighbourIndex::search_order() const {
   std::vector<int> order;
-  for (const auto& cell : positions_by_label(cells_->store.cell_of_point, cells_->store.cells())) {
+  for (const auto& cell : group_members<int>(cells_->store.cell_of_point, cells_->store.cells())) {
     order.insert(order.end(), cell.begin(), cell.end());
   }
   return order;
@@ -90,7 +91,5 @@ Neighbours NeighbourIndex::of_queries(const ConstRef<float>& queries, int neighb
 }
 
 bool NeighbourIndex::is_exact() const { return !cells_->prober; }
-
-double NeighbourIndex::recall() const { return is_exact() ? 1 : cells_->prober->recall(); }
 
 }  // namespace lnrsi

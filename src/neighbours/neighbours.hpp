@@ -4,16 +4,11 @@
 #include <memory>
 #include <vector>
 
+#include "linalg/metric.hpp"
 #include "linalg/products.hpp"
 #include "lnrsi/types.hpp"
 
 namespace lnrsi {
-
-enum class Metric {
-  euclidean,
-  /// For unit rows: the distance to the nearer of x and -x, which lie on one subspace.
-  angular,
-};
 
 /// For each query, its nearest points, nearest first, with ties broken by index.
 struct Neighbours {
@@ -40,9 +35,6 @@ class NeighbourIndex {
   [[nodiscard]] std::vector<int> search_order() const;
 
   [[nodiscard]] bool is_exact() const;
-  /// The share of true neighbours found, as measured on a sample. It is about 0.99, unless many
-  /// points fill many dimensions.
-  [[nodiscard]] double recall() const;
 
  private:
   struct Cells;

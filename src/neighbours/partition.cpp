@@ -6,9 +6,10 @@
 #include <iterator>
 #include <utility>
 
+#include "linalg/kmeans.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 #include "runtime/random.hpp"
-#include "spectral/kmeans.hpp"
 
 namespace lnrsi {
 namespace {
@@ -88,7 +89,7 @@ Split split_rows(const RowsView& points, const Ruler& ruler, const std::vector<i
     const MatrixF local = view.to_local(ruler.place(points, std::span(rows).subspan(first, count)));
     std::ranges::copy(nearest_centres(local, centres, view.ignores_sign()), &labels[first]);
   });
-  split.members = positions_by_label(labels, parts);
+  split.members = group_members<int>(labels, parts);
   for (auto& part : split.members) {
     for (int& position : part) position = rows[position];
   }
@@ -133,7 +134,8 @@ struct Placement {
 /// The regions' borders cut cells badly. Letting points cross them halves the search's work.
 Placement move_to_nearby_cells(const RowsView& points, const Ruler& ruler, const Split& cells,
                                const CellStore& all_centres) {
-  const RowMatrix<int> around = nearest_others(all_centres, kRivalCells);
+  const RowMatrix<int> around =
+      nearest_others(all_centres, row_range(0, cells.centres.rows()), kRivalCells);
   Placement placement{Labels(points.rows()), std::vector<float>(points.rows())};
   parallel_for(around.rows(), [&](Index cell) {
     std::vector<Index> rivals{cell};
@@ -170,15 +172,6 @@ void rehome_strays(const RowsView& points, const Ruler& ruler, const CellStore& 
 
 }  // namespace
 
-std::vector<std::vector<int>> positions_by_label(std::span<const int> labels, Index count) {
-  std::vector<int> sizes(count);
-  for (const int label : labels) ++sizes[label];
-  std::vector<std::vector<int>> positions(count);
-  for (Index label = 0; label < count; ++label) positions[label].reserve(sizes[label]);
-  for (int i = 0; i < std::ssize(labels); ++i) positions[labels[i]].push_back(i);
-  return positions;
-}
-
 CellMembers kmeans_cells(const RowsView& points, const Ruler& ruler, std::uint64_t seed) {
   const auto levels =
       static_cast<int>(1 + std::log(cells_for(points.rows())) / std::log(kMostParts));
@@ -186,7 +179,7 @@ CellMembers kmeans_cells(const RowsView& points, const Ruler& ruler, std::uint64
   const CellStore centres(view_rows(cells.centres), ruler.ignore_sign);
   Placement placement = move_to_nearby_cells(points, ruler, cells, centres);
   rehome_strays(points, ruler, centres, placement);
-  return without_empty(positions_by_label(placement.labels, cells.centres.rows()));
+  return without_empty(group_members<int>(placement.labels, cells.centres.rows()));
 }
 
 }  // namespace lnrsi

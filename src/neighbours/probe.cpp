@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "neighbours/partition.hpp"
+#include "linalg/quantile.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 #include "runtime/random.hpp"
 
@@ -29,13 +30,6 @@ constexpr double kSpareReach = 1.5;
 constexpr Index kNeighboursPerReach = 48;
 constexpr Index kMostQueriesPerProbe = 256;
 constexpr Index kQueriesPerHoming = 16384;
-
-template <typename Value>
-Value quantile_of(std::vector<Value> values, double share) {
-  const auto at = values.begin() + static_cast<Index>(share * (values.size() - 1));
-  std::nth_element(values.begin(), at, values.end());
-  return *at;
-}
 
 }  // namespace
 
@@ -116,17 +110,13 @@ void Prober::calibrate(std::uint64_t seed) {
       }
     }
   });
-  margin_ = std::max(kLeastMargin, quantile_of(margins, kMarginRecall));
-  around_ = nearest_others(
-      centre_store_,
-      std::clamp(static_cast<Index>(kSpareReach * quantile_of(reaches, kReachRecall)), kLeastReach,
-                 kMostReach));
+  margin_ = std::max(kLeastMargin, quantile_in_place(margins, kMarginRecall));
+  reach_ = std::clamp(static_cast<Index>(kSpareReach * quantile_in_place(reaches, kReachRecall)),
+                      kLeastReach, kMostReach);
 
-  for (std::size_t i = 0; i < margins.size(); ++i) {
-    if (margins[i] <= margin_ && reaches[i] <= around_.cols()) recall_ += 1.0 / margins.size();
-  }
+  const RowMatrix<int> around = nearest_others(centre_store_, homes, reach_);
   for (Index q = 0; q < count; ++q) {
-    for (const int cell : around_.row(homes[q])) {
+    for (const int cell : around.row(q)) {
       if (cell_margins(q, cell) > margin_) continue;
       visited_share_ += store_.first_panel[cell + 1] - store_.first_panel[cell];
     }
@@ -171,25 +161,24 @@ void Prober::probe(QueryBatch& batch, const std::vector<int>& cells) const {
 Neighbours Prober::search(const Queries& queries) const {
   Neighbours found = blank_answers(queries);
   if (queries.wanted == 0) return found;
-  RowMatrix<int> wider;
-  if (queries.wanted > kNeighboursPerReach) {
-    wider = nearest_others(centre_store_, around_.cols() * queries.wanted / kNeighboursPerReach);
-  }
-  const RowMatrix<int>& around = wider.size() > 0 ? wider : around_;
-
-  const auto by_home = positions_by_label(home_cells(queries), store_.cells());
-  std::vector<std::pair<int, std::span<const int>>> tasks;
+  const auto by_home = group_members<int>(home_cells(queries), store_.cells());
+  std::vector<int> homes;
+  std::vector<std::pair<Index, std::span<const int>>> tasks;  // A place in `homes`, and queries.
   for (int home = 0; home < store_.cells(); ++home) {
     for (std::span<const int> left = by_home[home]; !left.empty();) {
       const Index count = std::min(kMostQueriesPerProbe, std::ssize(left));
-      tasks.emplace_back(home, left.first(count));
+      tasks.emplace_back(std::ssize(homes), left.first(count));
       left = left.subspan(count);
     }
+    if (!by_home[home].empty()) homes.push_back(home);
   }
+  // Found here and not with the index, so that machines which share a search share this too.
+  const RowMatrix<int> around = nearest_others(
+      centre_store_, homes, std::max(reach_, reach_ * queries.wanted / kNeighboursPerReach));
   parallel_for(std::ssize(tasks), [&](Index task) {
-    const auto& [home, answers] = tasks[task];
-    std::vector<int> cells{home};
-    for (const int cell : around.row(home)) cells.push_back(cell);
+    const auto& [place, answers] = tasks[task];
+    std::vector<int> cells{homes[place]};
+    for (const int cell : around.row(place)) cells.push_back(cell);
     QueryBatch batch(store_, queries, answers, std::max(queries.wanted, kRadiusNeighbours));
     probe(batch, cells);
     batch.write(found);

@@ -20,8 +20,7 @@ class Prober {
 
   [[nodiscard]] Neighbours search(const Queries& queries) const;
 
-  /// On the sample: the shares of the true neighbours found, and of the points visited.
-  [[nodiscard]] double recall() const { return recall_; }
+  /// On the sample: the share of the points that a query visits.
   [[nodiscard]] double visited_share() const { return visited_share_; }
 
  private:
@@ -36,9 +35,8 @@ class Prober {
   const CellStore& store_;
   VectorF centre_offsets_;
   CellStore centre_store_;
-  RowMatrix<int> around_;
+  Index reach_ = 0;  ///< How many cells around its home a query considers.
   float margin_ = 0;
-  double recall_ = 0;
   double visited_share_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 
 namespace lnrsi {
 namespace {

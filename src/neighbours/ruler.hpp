@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <span>
 
 #include "linalg/products.hpp"
@@ -12,16 +11,6 @@ using RowsView = Eigen::Map<const MatrixF, 0, Eigen::OuterStride<>>;
 
 [[nodiscard]] inline RowsView view_rows(const ConstRef<float>& rows) {
   return {rows.data(), rows.rows(), rows.cols(), Eigen::OuterStride<>(rows.outerStride())};
-}
-
-/// Starts to fetch the beginning of a row from memory. The processor follows on from there.
-[[gnu::always_inline]] inline void prefetch_row(const RowsView& rows, Index row) {
-  constexpr Index kFloatsPerCacheLine = 16;
-  constexpr Index kMostFloats = 128;
-  const float* const values = rows.row(row).data();
-  const Index count = std::min(rows.cols(), kMostFloats);
-  for (Index j = 0; j < count; j += kFloatsPerCacheLine) __builtin_prefetch(values + j);
-  __builtin_prefetch(values + count - 1);
 }
 
 /// The score of a point y against a query x, which grows with their distance.

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "runtime/pages.hpp"
 #include "runtime/vectorised.hpp"
 
 namespace lnrsi {

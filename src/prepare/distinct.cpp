@@ -13,6 +13,7 @@ namespace lnrsi {
 namespace {
 
 constexpr Index kHashBlock = 256;
+constexpr Index kHashesAhead = 16;
 /// Unit rows are compared on a grid of this many steps. The points of a line differ in direction
 /// by rounding alone, and a graph of their neighbours would trace that rounding.
 constexpr float kDirectionSteps = 1U << 14U;
@@ -62,8 +63,10 @@ Distinct distinct_by(const Points& points, Spell spell, bool reject_zero) {
   };
   // Open addressing in a flat table: a node-based set would take several times as long.
   std::vector<int> table(std::bit_ceil(static_cast<std::size_t>(2 * n + 1)), kRejected);
+  distinct.rows.reserve(n);
   const std::size_t mask = table.size() - 1;
   for (Index i = 0; i < n; ++i) {
+    __builtin_prefetch(&table[hashes[std::min(i + kHashesAhead, n - 1)] & mask]);
     if (distinct.original[i] == kRejected) continue;
     std::size_t slot = hashes[i] & mask;
     while (table[slot] != kRejected && !equal(table[slot], i)) slot = (slot + 1) & mask;

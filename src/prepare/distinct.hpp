@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "linalg/metric.hpp"
 #include "lnrsi/types.hpp"
-#include "neighbours/neighbours.hpp"
 
 namespace lnrsi {
 

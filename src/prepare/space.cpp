@@ -10,6 +10,7 @@
 #include "prepare/principal.hpp"
 #include "prepare/tiles.hpp"
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 
 namespace lnrsi {
 namespace {
@@ -58,7 +59,7 @@ bool needs_projection(const Points& sample, const SpaceOptions& options) {
 MatrixF coordinates_in(const Space& space, const Points& points) {
   const bool projected = space.projection.size() > 0;
   const MatrixF projection = space.projection.cast<float>();
-  MatrixF out(points.rows(), projected ? projection.cols() : points.cols());
+  auto out = on_huge_pages<MatrixF>(points.rows(), projected ? projection.cols() : points.cols());
   parallel_blocks(points.rows(), kRowTile, [&](Index first, Index count) {
     const Points rows = points.middle_rows(first, count);
     MatrixF tile;
@@ -84,8 +85,12 @@ std::optional<MatrixF> unwhitened(const Space& space, const ConstRef<float>& coo
   // The directions have unit length until whitening scales them.
   const VectorF gain = space.projection.colwise().norm().cast<float>();
   if (gain.isOnes(1e-3F)) return std::nullopt;
-  MatrixF plain = coordinates * gain.cwiseInverse().asDiagonal();
-  for (auto row : plain.rowwise()) row.normalize();
+  auto plain = on_huge_pages<MatrixF>(coordinates.rows(), coordinates.cols());
+  parallel_blocks(plain.rows(), kRowTile, [&](Index first, Index count) {
+    auto tile = plain.middleRows(first, count);
+    tile = coordinates.middleRows(first, count) * gain.cwiseInverse().asDiagonal();
+    for (auto row : tile.rowwise()) row.normalize();
+  });
   return plain;
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "linalg/metric.hpp"
 #include "lnrsi/types.hpp"
-#include "neighbours/neighbours.hpp"
 
 namespace lnrsi {
 

@@ -6,6 +6,8 @@
 
 #include <Eigen/LU>
 
+#include "runtime/groups.hpp"
+
 namespace lnrsi {
 namespace {
 
@@ -60,14 +62,8 @@ double log_volume(const TrackTable& tracks, const Members& members, float horizo
 
 }  // namespace
 
-std::vector<Members> members_of(const Labels& labels) {
-  std::vector<Members> groups(std::ranges::max(labels) + 1);
-  for (Index i = 0; i < std::ssize(labels); ++i) groups[labels[i]].push_back(i);
-  return groups;
-}
-
 Matrix weights_between(const Graph& graph, const Labels& labels) {
-  const int groups = std::ranges::max(labels) + 1;
+  const int groups = count_groups(labels);
   Matrix weights = Matrix::Zero(groups, groups);
   for (Index i = 0; i < graph.rows(); ++i) {
     for (Graph::InnerIterator edge(graph, i); edge; ++edge) {
@@ -78,7 +74,7 @@ Matrix weights_between(const Graph& graph, const Labels& labels) {
 }
 
 double Coherence::cost(const Labels& labels) const {
-  const std::vector<Members> groups = members_of(labels);
+  const std::vector<Members> groups = group_members(labels);
   const double neighbour_cut =
       normalised_cut(links_between(neighbours, labels, std::ssize(groups)));
   double affinity_cut = 0;

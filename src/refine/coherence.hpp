@@ -9,8 +9,6 @@ namespace lnrsi {
 
 /// The tracks of one group, ascending.
 using Members = std::vector<Index>;
-/// For labels numbered from 0 without gaps.
-[[nodiscard]] std::vector<Members> members_of(const Labels& labels);
 
 /// Entry (a, b) sums the weights of the edges from group a to group b.
 [[nodiscard]] Matrix weights_between(const Graph& graph, const Labels& labels);

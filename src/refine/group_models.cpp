@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "linalg/decompositions.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 
 namespace lnrsi {
@@ -20,14 +21,6 @@ constexpr double kLeastMass = 3;
 constexpr Index kFitBlock = 1024;
 
 }  // namespace
-
-std::vector<std::vector<Index>> group_members(const Labels& labels, int k) {
-  std::vector<std::vector<Index>> members(k);
-  for (Index i = 0; i < std::ssize(labels); ++i) {
-    if (labels[i] != kRejected) members[labels[i]].push_back(i);
-  }
-  return members;
-}
 
 GroupModels::GroupModels(const ConstRef<float>& points, Metric metric, const Labels& labels, int k,
                          const VectorF& weights)

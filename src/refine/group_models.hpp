@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "linalg/metric.hpp"
 #include "linalg/products.hpp"
 #include "lnrsi/types.hpp"
-#include "neighbours/neighbours.hpp"
 
 namespace lnrsi {
 
@@ -67,8 +67,5 @@ class GroupModels {
   double shrinkage_ = 0;
   double log_likelihood_ = 0;
 };
-
-/// The members of each group, ascending.
-[[nodiscard]] std::vector<std::vector<Index>> group_members(const Labels& labels, int k);
 
 }  // namespace lnrsi

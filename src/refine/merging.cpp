@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 
 namespace lnrsi {
@@ -82,12 +83,12 @@ bool is_like_any(const Members& block, const std::vector<Members>& others) {
 
 std::vector<Labels> merge_pieces(const RigidGroups& rigid, const Graph& affinity, Labels pieces,
                                  int fewest) {
-  int count = std::ranges::max(pieces) + 1;
+  int count = count_groups(pieces);
   std::vector<Labels> levels(count);
   levels.back() = pieces;
   for (; count > fewest; --count) {
     const auto [gone, kept] =
-        cheapest_pair(rigid, members_of(pieces), ties_between(affinity, pieces));
+        cheapest_pair(rigid, group_members(pieces), ties_between(affinity, pieces));
     levels[count - 2] = pieces = with_pair_joined(pieces, gone, kept);
   }
   return levels;
@@ -102,7 +103,7 @@ Labels exchange_groups(const RigidGroups& rigid, Labels labels, const std::vecto
     std::vector<Index> order(blocks.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](Index block) { return promise[block]; });
-    std::vector<Members> tried = members_of(labels);
+    std::vector<Members> tried = group_members(labels);
     for (const Index block : order) {
       if (std::ssize(tried) > last + tries) break;
       if (is_like_any(blocks[block], tried)) continue;

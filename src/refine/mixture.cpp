@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "linalg/quantile.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 
 namespace lnrsi {

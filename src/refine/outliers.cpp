@@ -5,7 +5,9 @@
 #include <limits>
 
 #include "linalg/quantile.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 
 namespace lnrsi {
 namespace {
@@ -23,6 +25,7 @@ VectorF isolation(const Surroundings& data) {
     for (Index i = first; i < first + count; ++i) {
       const auto point = data.points.row(i);
       for (Index j = 0; j < width; ++j) {
+        prefetch_row(data.points, data.neighbours(std::min(i + 2, sums.size() - 1), j));
         const auto other = data.points.row(data.neighbours(i, j));
         const float sign = data.metric == Metric::angular && point.dot(other) < 0 ? -1 : 1;
         sums[i] += (point - sign * other).squaredNorm();

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "linalg/kmeans.hpp"
 #include "runtime/job.hpp"
-#include "spectral/kmeans.hpp"
 
 namespace lnrsi {
 namespace {

@@ -9,7 +9,6 @@
 namespace lnrsi {
 namespace {
 
-constexpr int kTrackLanes = TrackTable::kLanes;
 /// Relative damping of the normal equations, which planar and tiny groups leave singular.
 constexpr float kProjectionRidge = 1e-5F;
 
@@ -34,15 +33,15 @@ struct CameraSums {
 
 LNRSI_VECTORISED CameraSums camera_sums(const TrackTable& table, Index frame, const float* points,
                                         const float* weights, const Camera& camera) {
-  float moments[4][10][kTrackLanes] = {};
-  float descent[3][4][kTrackLanes] = {};
+  float moments[4][10][kLanes] = {};
+  float descent[3][4][kLanes] = {};
   const Index n = table.padded();
   const float* const x = table.x.data() + frame * n;
   const float* const y = table.y.data() + frame * n;
   const float* const seen = table.seen.data() + frame * n;
-  for (Index block = 0; block < n; block += kTrackLanes) {
+  for (Index block = 0; block < n; block += kLanes) {
 #pragma omp simd
-    for (int lane = 0; lane < kTrackLanes; ++lane) {
+    for (int lane = 0; lane < kLanes; ++lane) {
       const Index i = block + lane;
       const float point[4] = {points[i], points[n + i], points[2 * n + i], 1};
       const auto [u, v, inverse] = project(camera.data(), point[0], point[1], point[2]);
@@ -67,7 +66,7 @@ LNRSI_VECTORISED CameraSums camera_sums(const TrackTable& table, Index frame, co
     }
   }
   const auto total = [](const float* lanes) {
-    return Eigen::Map<const Eigen::Matrix<float, kTrackLanes, 1>>(lanes).sum();
+    return Eigen::Map<const Eigen::Matrix<float, kLanes, 1>>(lanes).sum();
   };
   CameraSums sums;
   for (int i = 0; i < 40; ++i) sums.moments[i / 10][i % 10] = total(moments[i / 10][i % 10]);
@@ -91,9 +90,9 @@ LNRSI_VECTORISED void step_point_block(const TrackTable& table, Index first, Ind
   float* const px = points + block;
   float* const py = px + n;
   float* const pz = py + n;
-  float normal[6][kTrackLanes] = {};
-  float descent[3][kTrackLanes] = {};
-  float error[kTrackLanes] = {};
+  float normal[6][kLanes] = {};
+  float descent[3][kLanes] = {};
+  float error[kLanes] = {};
   Index offset = first * n + block;
   for (const Camera& next : cameras) {
     const float* const camera = next.data();
@@ -102,7 +101,7 @@ LNRSI_VECTORISED void step_point_block(const TrackTable& table, Index first, Ind
     const float* const seen = table.seen.data() + offset;
     offset += n;
 #pragma omp simd
-    for (int lane = 0; lane < kTrackLanes; ++lane) {
+    for (int lane = 0; lane < kLanes; ++lane) {
       const auto [u, v, inverse] = project(camera, px[lane], py[lane], pz[lane]);
       const float du = (x[lane] - u) * seen[lane];
       const float dv = (y[lane] - v) * seen[lane];
@@ -126,7 +125,7 @@ LNRSI_VECTORISED void step_point_block(const TrackTable& table, Index first, Ind
   constexpr float kDamped = 1 + kProjectionRidge;
   constexpr float kLeastPivot = 1e-10F;
 #pragma omp simd
-  for (int lane = 0; lane < kTrackLanes; ++lane) {  // A 3 x 3 solve by L D L^T in each lane.
+  for (int lane = 0; lane < kLanes; ++lane) {  // A 3 x 3 solve by L D L^T in each lane.
     const float d0 = normal[0][lane] * kDamped + kLeastPivot;
     const float l10 = normal[1][lane] / d0;
     const float l20 = normal[3][lane] / d0;
@@ -184,7 +183,7 @@ VectorF step_points(const TrackTable& table, Index first, std::span<const Camera
                     PointStep kind, bool flat, Structure& points) {
   constexpr float kImmovable = 1e20F;
   VectorF errors(table.padded());
-  for (Index block = 0; block < table.padded(); block += kTrackLanes) {
+  for (Index block = 0; block < table.padded(); block += kLanes) {
     step_point_block(table, first, block, cameras, kind == PointStep::algebraic ? 1 : 0,
                      flat ? kImmovable : 0, kind == PointStep::measure ? 0 : 1, points.data(),
                      errors.data());

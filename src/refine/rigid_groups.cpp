@@ -7,6 +7,7 @@
 
 #include "linalg/quantile.hpp"
 #include "lnrsi/score.hpp"
+#include "runtime/groups.hpp"
 
 namespace lnrsi {
 namespace {
@@ -28,7 +29,7 @@ double summed_logarithms(const VectorF& residuals) {
 }  // namespace
 
 Labels set_apart(Labels labels, const Members& block) {
-  const int fresh = std::ranges::max(labels) + 1;
+  const int fresh = count_groups(labels);
   for (const Index track : block) labels[track] = fresh;
   return renumber(std::move(labels));
 }
@@ -61,7 +62,7 @@ double RigidGroups::merge_loss(const Members& a, const Members& b) const {
 
 VectorF RigidGroups::own_residuals(const Labels& labels) const {
   VectorF residuals(labels.size());
-  for (const Members& members : members_of(labels)) {
+  for (const Members& members : group_members(labels)) {
     residuals(members) = motion_of(members).residuals();
   }
   return residuals;
@@ -86,7 +87,7 @@ std::vector<double> RigidGroups::costs_apart(const Labels& labels,
 RigidGroups::Placement RigidGroups::place(const TrackTable& tracks,
                                           const RowMatrix<int>& neighbours,
                                           const Labels& labels) const {
-  const std::vector<Members> groups = members_of(labels);
+  const std::vector<Members> groups = group_members(labels);
   const Index k = std::ssize(groups);
   MatrixF residuals(k, tracks.tracks);
   VectorF usual(k);
@@ -113,12 +114,12 @@ RigidGroups::Placement RigidGroups::place(const TrackTable& tracks,
 }
 
 Labels RigidGroups::polished(Labels labels, int rounds) const {
-  const std::size_t k = members_of(labels).size();
+  const std::size_t k = group_members(labels).size();
   // Among very few tracks, all are neighbours and any group fits them.
   if (k == 1 || std::ssize(labels) <= 2 * scene_.neighbours.cols()) return labels;
   for (int round = 0; round < rounds; ++round) {
     Labels moved = place_own(labels).labels;
-    const std::vector<Members> groups = members_of(moved);
+    const std::vector<Members> groups = group_members(moved);
     if (moved == labels || groups.size() < k || std::ranges::any_of(groups, &Members::empty)) break;
     const double rise =
         summed_logarithms(own_residuals(moved)) - summed_logarithms(own_residuals(labels));

@@ -3,14 +3,13 @@
 #include <vector>
 
 #include "lnrsi/types.hpp"
+#include "runtime/lanes.hpp"
 
 namespace lnrsi {
 
 /// Tracks laid out for vector instructions: one row for each frame and one column for each track,
 /// padded with unseen tracks to a whole number of lanes. Unseen entries are 0.
 struct TrackTable {
-  static constexpr int kLanes = 8;
-
   TrackTable(Index frames, Index tracks);
 
   [[nodiscard]] Index frames() const { return x.rows(); }

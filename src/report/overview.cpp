@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "linalg/products.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 
 namespace lnrsi::report {
@@ -33,7 +34,7 @@ struct SortedPoints {
   std::vector<Index> starts;
 
   explicit SortedPoints(const Labels& labels) : order(labels.size()), place(labels.size()) {
-    const int k = std::ranges::max(labels) + 1;
+    const int k = count_groups(labels);
     sizes.resize(k + 1);
     starts.resize(k + 1);
     for (const int label : labels) ++sizes[label == kRejected ? k : label];

@@ -8,6 +8,7 @@
 
 #include "page_template.hpp"
 #include "report/overview.hpp"
+#include "runtime/groups.hpp"
 
 // The page gets its data as JSON, and its scripts put text on it only as text.
 namespace lnrsi::report {

@@ -3,18 +3,20 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 #include <utility>
 #include <vector>
 
-#include "affinity/affinity.hpp"
 #include "linalg/products.hpp"
+#include "linalg/sparse.hpp"
 #include "representation/local_program.hpp"
+#include "representation/screen.hpp"
 #include "runtime/job.hpp"
 
 namespace lnrsi {
 namespace {
 
-constexpr Index kCodedTogether = 64;
+constexpr Index kCodedTogether = 128;
 /// A working set gains this many points a round, or its own size if that is more.
 constexpr Index kLeastNewcomers = 24;
 /// Of equally good points the first is taken, so that the points on one line share a partner.
@@ -37,7 +39,7 @@ struct SparseCode {
 class ElasticNetCoder {
  public:
   ElasticNetCoder(const Matrix& points, const ElasticNetOptions& options)
-      : points_(points), options_(options) {
+      : points_(points), options_(options), screen_(points) {
     const double curvature = options.fit * points.squaredNorm() / points.rows();
     ridge_ = 1 - options.l1_ratio + kExchangeRidge * curvature;
     stiffness_ = options.affine ? std::max(curvature, kLeastStiffness) : 0;
@@ -47,19 +49,24 @@ class ElasticNetCoder {
     std::vector<Index> open(count);
     std::iota(open.begin(), open.end(), 0);
     Matrix residuals = points_.middleRows(first, count);
-    Matrix slopes(count, points_.rows());
+    SlopeScreen::Slopes slopes;
     for (Index i = 0; i < count; ++i) {
       codes[i].sum_error = options_.affine ? 1 : 0;
       codes[i].objective = options_.fit / 2 * residuals.row(i).squaredNorm();
     }
     while (!open.empty()) {
       check_interrupt();
-      multiply(residuals.topRows(std::ssize(open)), Op::plain, points_, Op::transposed,
-               slopes.topRows(std::ssize(open)), options_.fit);
+      const Matrix gradients = options_.fit * residuals.topRows(std::ssize(open));
+      Vector offsets(open.size());
+      for (Index row = 0; row < offsets.size(); ++row) offsets[row] = offset_of(codes[open[row]]);
+      screen_.measure(gradients, offsets, slopes);
       Index still_open = 0;
       for (Index row = 0; row < std::ssize(open); ++row) {
         const Index i = open[row];
-        if (!grow(codes[i], first + i, slopes.row(row).data())) continue;
+        // The point and its support may be among the steepest, and cannot join.
+        const Index wanted = 1 + std::ssize(codes[i].support) + most_newcomers(codes[i]);
+        const std::vector<int> steep = screen_.steepest(slopes, row, wanted, options_.l1_ratio);
+        if (!grow(codes[i], first + i, gradients.row(row), steep)) continue;
         residuals.row(still_open) = solve_on_support(codes[i], first + i);
         open[still_open++] = i;
       }
@@ -71,33 +78,39 @@ class ElasticNetCoder {
   /// Each round then divides the constraint's error by about this.
   static constexpr double kLeastStiffness = 1e3;
 
+  /// Before the first round the multiplier is unknown; this guess admits the most similar points.
+  [[nodiscard]] double offset_of(const SparseCode& code) const {
+    return code.rounds == 0 ? stiffness_ : code.shift;
+  }
+
+  static Index most_newcomers(const SparseCode& code) {
+    return std::max(kLeastNewcomers, std::ssize(code.support));
+  }
+
   /// Adds the points whose slopes most exceed the l1 weight. False if there is no more to do.
-  bool grow(SparseCode& code, Index point, double* slopes) const {
-    // Before the first round the multiplier is unknown; this guess admits the most similar points.
-    const double offset = code.rounds == 0 ? stiffness_ : code.shift;
-    slopes[point] = -offset;
-    for (const int member : code.support) slopes[member] = -offset;
-    std::vector<std::pair<float, int>> newcomers;
-    newcomers.reserve(points_.rows());
+  bool grow(SparseCode& code, Index point, Matrix::ConstRowXpr gradient,
+            const std::vector<int>& steep) const {
+    std::vector<std::tuple<float, int, double>> newcomers;
     const double limit = options_.l1_ratio * (1 + options_.tolerance);
     double steepest = 0;
-    for (int j = 0; j < points_.rows(); ++j) {
-      const double slope = std::abs(slopes[j] + offset);
-      steepest = std::max(steepest, slope);
-      if (slope > limit) newcomers.emplace_back(-slope, j);
+    for (const int j : steep) {
+      if (j == point || std::ranges::count(code.support, j) > 0) continue;
+      const double slope = gradient.dot(points_.row(j)) + offset_of(code);
+      steepest = std::max(steepest, std::abs(slope));
+      if (std::abs(slope) > limit) newcomers.emplace_back(-std::abs(slope), j, slope);
     }
     code.violation = std::max(0.0, steepest / options_.l1_ratio - 1);
     const Index size = std::ssize(code.support);
-    const Index count = std::min(std::ssize(newcomers), std::max(kLeastNewcomers, size));
+    const Index count = std::min(std::ssize(newcomers), most_newcomers(code));
     const bool sums_up = std::abs(code.sum_error) <= options_.tolerance;
     if ((count == 0 && (sums_up || size == 0)) || code.rounds == options_.max_iterations) {
       return false;
     }
     std::partial_sort(newcomers.begin(), newcomers.begin() + count, newcomers.end());
     for (Index i = 0; i < count; ++i) {
-      const int j = newcomers[i].second;
+      const auto [rank, j, slope] = newcomers[i];
       code.support.push_back(j);
-      code.weights.push_back(std::copysign(1.0, slopes[j] + offset));
+      code.weights.push_back(std::copysign(1.0, slope));
     }
     ++code.rounds;
     return true;
@@ -143,6 +156,7 @@ class ElasticNetCoder {
 
   const Matrix& points_;
   const ElasticNetOptions& options_;
+  SlopeScreen screen_;
   double ridge_ = 0;
   double stiffness_ = 0;
 };

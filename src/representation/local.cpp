@@ -7,6 +7,7 @@
 #include "representation/local_program.hpp"
 #include "runtime/job.hpp"
 #include "runtime/lanes.hpp"
+#include "runtime/pages.hpp"
 #include "runtime/vectorised.hpp"
 
 namespace lnrsi {
@@ -133,18 +134,17 @@ LocalWeights represent_locally(const ConstRef<float>& queries, const ConstRef<fl
                                const Neighbours& neighbours, const LocalOptions& options) {
   const Index n = queries.rows();
   const Index count = std::min<Index>(options.neighbours, neighbours.indices.cols());
-  LocalWeights local{MatrixF::Zero(n, neighbours.indices.cols()), {.status = Status::converged}};
-  if (count == 0) return local;
+  LocalWeights local{on_huge_pages<MatrixF>(n, neighbours.indices.cols()),
+                     {.status = Status::converged}};
   std::vector<Convergence> parts((n + kLocalBlock - 1) / kLocalBlock, local.convergence);
   parallel_blocks(n, kLocalBlock, [&](Index first, Index rows) {
+    local.weights.middleRows(first, rows).setZero();
+    if (count == 0) return;
     LocalSolver solver(count, points.cols(), options);
     for (Index i = first; i < first + rows; ++i) {
       // The neighbours lie anywhere in memory, so the next point's are fetched meanwhile.
       for (Index j = 0; j < count && i + 1 < n; ++j) {
-        const float* next = points.row(neighbours.indices(i + 1, j)).data();
-        for (Index at = 0; at < std::min<Index>(points.cols(), 64); at += 16) {
-          __builtin_prefetch(next + at);
-        }
+        prefetch_row(points, neighbours.indices(i + 1, j));
       }
       merge_convergence(parts[first / kLocalBlock], solver.solve(queries.row(i).data(), points,
                                                                  neighbours.indices.row(i).data(),

@@ -21,9 +21,6 @@ class LossStep {
   void close_rows(RowMatrix<Scalar>& gaps) const;
 
  private:
-  template <typename Scalar>
-  [[nodiscard]] double remaining_norm(const Scalar* gap, Index stride) const;
-
   Loss loss_;
   Vector squares_;  ///< Of the singular values.
   Vector gains_;    ///< fit / penalty times those.

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "affinity/affinity.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "linalg/proximal.hpp"
+#include "linalg/sparse.hpp"
 #include "runtime/job.hpp"
 
 namespace lnrsi {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cmath>
+#include <vector>
 
 #include "representation/dense.hpp"
+#include "runtime/job.hpp"
 
 // What the solvers behind solve_dense share.
 namespace lnrsi {
@@ -38,6 +40,13 @@ struct StepNorms {
   [[nodiscard]] double balanced(double penalty) const;
 };
 
+/// The rows of a matrix that one task takes in a step that goes entry by entry.
+template <typename Scalar>
+[[nodiscard]] Index rows_per_step(const RowMatrix<Scalar>& matrix) {
+  constexpr Index kEntries = 1U << 15U;
+  return 1 + kEntries / (1 + matrix.cols());
+}
+
 /// A copy of ADMM's free matrix that carries one term of the objective.
 template <typename Scalar>
 struct MatrixCopy {
@@ -48,16 +57,29 @@ struct MatrixCopy {
   template <typename Shrink>
   StepNorms follow(const RowMatrix<Scalar>& free, RowMatrix<Scalar>& next, bool measured,
                    const Shrink& shrink) {
-    const auto relaxed = value + static_cast<Scalar>(kOverRelaxation) * (free - value);
-    multiplier += relaxed;
-    next = multiplier;
+    const Index rows = rows_per_step(free);
+    std::vector<StepNorms> parts(1 + free.rows() / rows);
+    next.resizeLike(free);
+    const auto each_block = [&](const auto& step) {
+      parallel_blocks(free.rows(), rows, [&](Index first, Index count) {
+        const auto old = value.middleRows(first, count);
+        step(old,
+             old + static_cast<Scalar>(kOverRelaxation) * (free.middleRows(first, count) - old),
+             multiplier.middleRows(first, count), next.middleRows(first, count),
+             parts[first / rows]);
+      });
+    };
+    each_block(
+        [](auto, auto relaxed, auto dual, auto fresh, StepNorms&) { fresh = dual += relaxed; });
     shrink(next);
-    multiplier -= next;
+    each_block([&](auto old, auto relaxed, auto dual, auto fresh, StepNorms& part) {
+      dual -= fresh;
+      if (!measured) return;
+      part = {fresh.squaredNorm(), (fresh - old).squaredNorm(), dual.squaredNorm(),
+              (relaxed - fresh).squaredNorm()};
+    });
     StepNorms norms;
-    if (measured) {
-      norms = {next.squaredNorm(), (next - value).squaredNorm(), multiplier.squaredNorm(),
-               (relaxed - next).squaredNorm()};
-    }
+    for (const StepNorms& part : parts) norms += part;
     value.swap(next);
     return norms;
   }

@@ -1,5 +1,6 @@
 #include "rpca/pursuit.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "linalg/proximal.hpp"
 #include "rpca/error_step.hpp"
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 
 namespace lnrsi {
 namespace {
@@ -29,10 +31,15 @@ class ComponentPursuit {
         unit_(typical_size(points, options.norm)),
         threshold_(first_threshold(weight)),
         tile_rows_(1 + kPursuitTileEntries / points.cols()),
-        dual_(Matrix::Zero(points.rows(), points.cols())),
-        target_(Matrix::Zero(points.rows(), points.cols())),
+        dual_(on_huge_pages<Matrix>(points.rows(), points.cols())),
+        target_(on_huge_pages<Matrix>(points.rows(), points.cols())),
         low_rank_{Matrix(points.rows(), 0), Vector(), Matrix(0, points.cols())},
-        partial_svd_(options.rank.value_or(points.cols())) {}
+        partial_svd_(options.rank.value_or(points.cols())) {
+    parallel_blocks(points.rows(), tile_rows_, [&](Index first, Index count) {
+      dual_.middleRows(first, count).setZero();
+      target_.middleRows(first, count).setZero();
+    });
+  }
 
   void step_low_rank() {
     low_rank_ = partial_svd_.above(target_, threshold_);
@@ -41,9 +48,11 @@ class ComponentPursuit {
 
   StepSums step_error() {
     std::vector<StepSums> tiles(1 + points_.rows() / tile_rows_);
-    for_each_row([&](Index i, double* row, const double* low_rank) {
-      tiles[i / tile_rows_] += error_step(norm_, weight_ * threshold_, points_.cols(), row,
-                                          low_rank, &dual_(i, 0), &target_(i, 0));
+    // The l1 step treats all entries alike, so a whole tile can pass for one row.
+    const Index run = norm_ == ErrorNorm::l1 ? tile_rows_ : 1;
+    for_each_run(run, [&](Index i, Index size, double* row, const double* low_rank) {
+      tiles[i / tile_rows_] += error_step(norm_, weight_ * threshold_, size, row, low_rank,
+                                          &dual_(i, 0), &target_(i, 0));
     });
     StepSums sums;
     for (const StepSums& tile : tiles) sums += tile;
@@ -63,10 +72,9 @@ class ComponentPursuit {
 
   /// Turns the two state matrices into L and S, in the data's unit. Returns the objective.
   double finish(double tolerance, RpcaResult& result) {
-    const Index d = points_.cols();
     const double limit = weight_ * threshold_;
     Vector errors(points_.rows());
-    for_each_row([&](Index i, double* row, const double* low_rank) {
+    for_each_run(1, [&](Index i, Index d, double* row, const double* low_rank) {
       for (Index j = 0; j < d; ++j) {
         const double residual = row[j] - low_rank[j] + dual_(i, j);
         const double kept = norm_ == ErrorNorm::l1 ? soft_threshold(residual, limit) : residual;
@@ -92,9 +100,9 @@ class ComponentPursuit {
   }
 
  private:
-  /// Calls visit(i, a copy of row i of X, row i of L), a tile to a thread.
+  /// Calls visit(i, entries, a copy of X, L) for each run of rows from row i, a tile to a thread.
   template <typename Visit>
-  void for_each_row(const Visit& visit) const {
+  void for_each_run(Index run, const Visit& visit) const {
     const Matrix scaled_right = low_rank_.values.asDiagonal() * low_rank_.right;
     parallel_blocks(points_.rows(), tile_rows_, [&](Index first, Index count) {
       Matrix rows = points_.middle_rows(first, count).copy<double>();
@@ -102,7 +110,9 @@ class ComponentPursuit {
       Matrix low_rank(count, points_.cols());
       multiply(low_rank_.left.middleRows(first, count), Op::plain, scaled_right, Op::plain,
                low_rank);
-      for (Index i = 0; i < count; ++i) visit(first + i, &rows(i, 0), &low_rank(i, 0));
+      for (Index i = 0; i < count; i += run) {
+        visit(first + i, std::min(run, count - i) * rows.cols(), &rows(i, 0), &low_rank(i, 0));
+      }
     });
   }
 

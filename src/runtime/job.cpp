@@ -11,19 +11,15 @@
 #include <pthread.h>
 
 #include "lnrsi/types.hpp"
+#include "runtime/blas.hpp"
 #include "runtime/machine.hpp"
 #include "runtime/text.hpp"
-
-extern "C" {
-int openblas_get_parallel();
-int openblas_get_num_threads();
-void openblas_set_num_threads(int);
-}
 
 namespace lnrsi {
 namespace {
 
 constexpr int kMostThreads = 1024;
+constexpr auto kEagerWait = std::chrono::microseconds(10000);
 constexpr auto kPollInterval = std::chrono::milliseconds(50);
 
 /// A child of fork would wait for ever on its parent's OpenMP threads, so they are ended first.
@@ -33,35 +29,6 @@ void end_threads_before_fork() {
 }
 
 }  // namespace
-
-/// Keeps BLAS on one thread. OpenBLAS's OpenMP flavour follows this thread's own OpenMP setting;
-/// its pthread flavour has one setting for the process, which the last job to end restores.
-class SerialBlas {
- public:
-  SerialBlas() {
-    omp_set_num_threads(1);
-    if (openblas_get_parallel() != kPthreadFlavour) return;
-    const std::scoped_lock lock(mutex_);
-    if (users_++ > 0) return;
-    process_threads_ = openblas_get_num_threads();
-    openblas_set_num_threads(1);
-  }
-  ~SerialBlas() {
-    omp_set_num_threads(openmp_threads_);
-    if (openblas_get_parallel() != kPthreadFlavour) return;
-    const std::scoped_lock lock(mutex_);
-    if (--users_ == 0) openblas_set_num_threads(process_threads_);
-  }
-  SerialBlas(const SerialBlas&) = delete;
-  SerialBlas& operator=(const SerialBlas&) = delete;
-
- private:
-  static constexpr int kPthreadFlavour = 1;
-  static inline std::mutex mutex_;
-  static inline int users_ = 0;
-  static inline int process_threads_ = 1;
-  int openmp_threads_ = omp_get_max_threads();
-};
 
 struct JobState {
   Execution execution;
@@ -98,6 +65,21 @@ class TaskScope {
   bool outer_;
 };
 
+/// Only the owner's thread asks the caller whether to stop, so it goes on asking while the other
+/// threads finish. Most waits are too short to sleep through.
+void poll_for_team(const std::atomic<int>& finished) {
+  const auto start = std::chrono::steady_clock::now();
+  while (finished < omp_get_num_threads()) {
+    check_interrupt();
+    const auto waited = std::chrono::steady_clock::now() - start;
+    if (waited < kEagerWait) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(kEagerWait / 20);
+    }
+  }
+}
+
 }  // namespace
 
 Job::Job(const Execution& execution) {
@@ -109,7 +91,8 @@ Job::Job(const Execution& execution) {
   end_threads_before_fork();
   state_ = std::make_unique<JobState>();
   state_->execution = execution;
-  if (execution.threads == 0) state_->execution.threads = usable_cores();
+  state_->execution.threads =
+      std::min(execution.threads > 0 ? execution.threads : usable_cores(), most_blas_callers());
   current_job = state_.get();
 }
 
@@ -118,6 +101,8 @@ Job::~Job() {
 }
 
 int thread_count() { return current_job ? current_job->execution.threads : 1; }
+
+bool can_be_interrupted() { return current_job && current_job->execution.interrupted; }
 
 void check_interrupt() {
   if (!current_job) return;
@@ -144,30 +129,40 @@ void parallel_for(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)
   }
   JobState* const job = current_job;
   std::atomic<std::ptrdiff_t> next = 0;
-  std::ptrdiff_t first_failed = count;
+  std::ptrdiff_t first_failed = count + 1;
   std::exception_ptr error;
   std::mutex error_mutex;
+  const auto attempt = [&](std::ptrdiff_t i, const auto& step) {
+    try {
+      step();
+    } catch (...) {
+      next = count;
+      const std::scoped_lock lock(error_mutex);
+      if (i < first_failed) error = std::current_exception();
+      first_failed = std::min(first_failed, i);
+    }
+  };
   const auto work = [&] {
     const TaskScope scope(job);
     for (std::ptrdiff_t i = next++; i < count; i = next++) {
-      try {
+      attempt(i, [&] {
         if (owns_job()) job->done = static_cast<double>(i) / static_cast<double>(count);
         check_interrupt();
         task(i);
-      } catch (...) {
-        next = count;
-        const std::scoped_lock lock(error_mutex);
-        if (i < first_failed) error = std::current_exception();
-        first_failed = std::min(first_failed, i);
-      }
+      });
     }
   };
   const int threads = static_cast<int>(std::min<std::ptrdiff_t>(job->execution.threads, count));
   if (threads == 1) {
     work();
   } else {
+    std::atomic<int> finished = 0;
 #pragma omp parallel num_threads(threads)
-    work();
+    {
+      work();
+      ++finished;
+      if (owns_job() && can_be_interrupted()) attempt(count, [&] { poll_for_team(finished); });
+    }
   }
   if (error) std::rethrow_exception(error);
 }

@@ -44,6 +44,9 @@ void parallel_blocks(std::ptrdiff_t total, std::ptrdiff_t size,
 /// Throws Interrupted once the caller has asked to stop. Cheap enough for every iteration.
 void check_interrupt();
 
+/// Whether check_interrupt() could ever throw.
+[[nodiscard]] bool can_be_interrupted();
+
 /// The job's memory budget in bytes.
 [[nodiscard]] double memory_budget();
 
@@ -64,5 +67,12 @@ class Stage {
   Summary& summary_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
+
+/// The result of work(), run as a stage.
+template <typename Work>
+auto as_stage(std::string name, Summary& summary, const Work& work) {
+  const Stage stage(std::move(name), summary);
+  return work();
+}
 
 }  // namespace lnrsi

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 namespace lnrsi {
@@ -14,6 +15,17 @@ template <typename Dense, typename... Sizes>
   Dense dense(sizes...);
   advise_huge_pages(dense.data(), dense.size() * sizeof(*dense.data()));
   return dense;
+}
+
+/// Starts to fetch the beginning of a row from memory. The processor follows on from there.
+template <typename Dense>
+[[gnu::always_inline]] inline void prefetch_row(const Dense& rows, std::ptrdiff_t row) {
+  constexpr std::ptrdiff_t kPerCacheLine = 64 / sizeof(*rows.data());
+  constexpr std::ptrdiff_t kMost = 8 * kPerCacheLine;
+  const auto* const values = rows.row(row).data();
+  const std::ptrdiff_t count = std::min(rows.cols(), kMost);
+  for (std::ptrdiff_t j = 0; j < count; j += kPerCacheLine) __builtin_prefetch(values + j);
+  __builtin_prefetch(values + count - 1);
 }
 
 }  // namespace lnrsi

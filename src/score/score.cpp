@@ -1,8 +1,12 @@
 #include "lnrsi/score.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "runtime/text.hpp"
 #include "score/matching.hpp"
@@ -10,10 +14,12 @@
 namespace lnrsi {
 namespace {
 
-std::vector<int> distinct_labels(Labels labels) {
-  std::ranges::sort(labels);
-  labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
-  return labels;
+std::vector<int> distinct_labels(const Labels& labels) {
+  std::unordered_set<int> seen;
+  for (const int label : labels) seen.insert(label);
+  std::vector<int> distinct(seen.begin(), seen.end());
+  std::ranges::sort(distinct);
+  return distinct;
 }
 
 int rank_of_label(const std::vector<int>& distinct, int label) {
@@ -41,11 +47,15 @@ Confusion confusion(const Labels& labels, const Labels& truth) {
                           " true labels, but scoring needs one of each for every point"));
   }
   Confusion table{.groups = distinct_labels(labels), .classes = distinct_labels(truth)};
-  std::vector<Eigen::Triplet<int>> entries;
-  entries.reserve(labels.size());
+  std::unordered_map<std::uint64_t, int> pairs;
   for (std::size_t i = 0; i < labels.size(); ++i) {
-    entries.emplace_back(rank_of_label(table.groups, labels[i]),
-                         rank_of_label(table.classes, truth[i]), 1);
+    ++pairs[std::bit_cast<std::uint64_t>(std::array{labels[i], truth[i]})];
+  }
+  std::vector<Eigen::Triplet<int>> entries;
+  for (const auto& [pair, count] : pairs) {
+    const auto [label, true_label] = std::bit_cast<std::array<int, 2>>(pair);
+    entries.emplace_back(rank_of_label(table.groups, label),
+                         rank_of_label(table.classes, true_label), count);
   }
   table.counts.resize(std::ssize(table.groups), std::ssize(table.classes));
   table.counts.setFromTriplets(entries.begin(), entries.end());

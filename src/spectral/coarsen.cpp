@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 
 namespace lnrsi {
 namespace {
@@ -96,8 +97,8 @@ Laplacian contract(const Laplacian& fine, const std::vector<int>& aggregate, int
     room[a + 1] += fine.end[i] - fine.begin[i];
   }
   std::partial_sum(room.begin(), room.end(), room.begin());
-  coarse.columns.resize(room.back());
-  coarse.rates.resize(room.back());
+  coarse.columns = on_huge_pages<Eigen::VectorXi>(room.back());
+  coarse.rates = on_huge_pages<VectorF>(room.back());
   parallel_blocks(count, coarse.rows_per_task(), [&](Index first, Index rows) {
     std::vector<int> slot(count, -1);
     int next = room[first];

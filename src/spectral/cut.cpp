@@ -2,9 +2,10 @@
 #include <vector>
 
 #include "linalg/decompositions.hpp"
+#include "linalg/kmeans.hpp"
 #include "lnrsi/score.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/job.hpp"
-#include "spectral/kmeans.hpp"
 #include "spectral/spectral.hpp"
 
 namespace lnrsi {
@@ -14,10 +15,7 @@ constexpr int kRandomCutStarts = 3;
 constexpr Index kEmbeddingRowsPerTask = 8192;
 
 Labels merge_components(const Spectrum& spectrum, int k) {
-  std::vector<Index> sizes(spectrum.components);
-  for (const int component : spectrum.component) {
-    if (component != kRejected) ++sizes[component];
-  }
+  std::vector<Index> sizes = group_sizes(spectrum.component, spectrum.components);
   std::vector<int> group(spectrum.components);
   for (int c = 0; c < spectrum.components; ++c) {
     group[c] = c;

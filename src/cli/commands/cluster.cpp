@@ -4,6 +4,7 @@
 #include "cli/terminal.hpp"
 #include "io/bytes/words.hpp"
 #include "io/writers.hpp"
+#include "linalg/sparse.hpp"
 #include "report/report.hpp"
 #include "runtime/checks.hpp"
 
@@ -76,7 +77,7 @@ class ClusterCommand : public Command {
     data_ = read_as_stage(run, [&] { return read_points(inputs_, reading_); });
     record_sizes(run, data_.points());
     options_.image_shape = data_.image_shape;
-    result_ = cluster(data_.points(), options_);
+    take_over(result_, cluster(data_.points(), options_));
   }
 
   void cut_graph(RunRecord& run) {
@@ -89,7 +90,7 @@ class ClusterCommand : public Command {
     run.sizes = {{"points", graph.graph.rows()}};
     data_.names = std::move(graph.names);
     data_.truth = std::move(graph.truth);
-    result_ = {cluster_graph(graph.graph, options_)};
+    take_over<Grouping>(result_, cluster_graph(graph.graph, options_));
   }
 
   std::vector<Path> inputs_;

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 #include "runtime/text.hpp"
 
 namespace lnrsi::io {
@@ -102,12 +103,11 @@ Array allocate_array(const Shape& shape, bool as_float) {
   const double count = element_count(shape);
   require_memory(count * (as_float ? sizeof(float) : sizeof(double)),
                  text("an array of ", describe_shape(shape)));
-  // Not on huge pages, which would make realloc copy the array when inputs are stacked.
   Array array{.shape = shape};
   if (as_float) {
-    array.values = MatrixF(1, static_cast<Index>(count));
+    array.values = on_huge_pages<MatrixF>(1, static_cast<Index>(count));
   } else {
-    array.values = Matrix(1, static_cast<Index>(count));
+    array.values = on_huge_pages<Matrix>(1, static_cast<Index>(count));
   }
   return array;
 }

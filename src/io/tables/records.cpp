@@ -36,8 +36,47 @@ std::size_t comment_sign(std::string_view line) {
   return 0;
 }
 
-[[noreturn, gnu::noinline]] void refuse_long_line() {
+void check_line_length(std::size_t cells) {
+  if (cells <= kMostColumns) return;
   throw InputError(text("a line has more than the limit of ", kMostColumns, " cells; use .npy"));
+}
+
+struct Separator {
+  char delimiter;
+  char other = delimiter == kBlanks ? '\t' : delimiter;
+
+  [[nodiscard]] bool is(char c) const { return c == delimiter || c == other; }
+  [[nodiscard]] const char* skip_padding(const char* at, const char* end) const {
+    while (at != end && (*at == ' ' || (*at == '\t' && delimiter != '\t'))) ++at;
+    return at;
+  }
+};
+
+/// Adds the cells from `start` on that are plain numbers. Returns the start of the first that is
+/// not, or null if they end the line. Most of a table is read here, so the loop is kept bare.
+[[gnu::flatten, gnu::noinline]] const char* take_numbers(const char* start, const char* end,
+                                                         Separator separator, char mark,
+                                                         Record& record) {
+  constexpr std::size_t kBatch = 64;
+  for (std::size_t count = kBatch; start && count == kBatch;) {
+    const char* bounds[kBatch][2];
+    double values[kBatch];
+    for (count = 0; start && count < kBatch; ++count) {
+      start = separator.skip_padding(start, end);
+      values[count] = 0;
+      const char* const stop = scan_number(start, end, mark, values[count]);
+      if (stop == start || (stop != end && !separator.is(*stop))) break;
+      bounds[count][0] = start;
+      bounds[count][1] = stop;
+      start = stop == end ? nullptr : stop + 1;
+    }
+    const std::size_t held = record.cells.size();
+    check_line_length(held + count);
+    record.cells.resize(held + count);
+    for (std::size_t i = 0; i < count; ++i) record.cells[held + i] = {bounds[i][0], bounds[i][1]};
+    record.values.insert(record.values.end(), values, values + count);
+  }
+  return start;
 }
 
 /// The cells that libcsv has found. Its callbacks cannot throw, so the room is made beforehand.
@@ -102,36 +141,29 @@ std::string_view RecordReader::take_line() {
 }
 
 /// The fast path. It leaves to libcsv the lines with doubled quotes, or quotes that stay open.
-[[gnu::flatten]] bool RecordReader::split_plain(std::string_view line, Record& record) const {
-  const char delimiter = delimiter_;
-  const bool blanks = delimiter == kBlanks;
-  const char other = blanks ? '\t' : delimiter;
+bool RecordReader::split_plain(std::string_view line, Record& record) const {
+  const Separator separator{delimiter_};
   const char* const end = line.data() + line.size();
-  const auto ends_cell = [&](const char* at) {
-    return at == end || *at == delimiter || *at == other;
-  };
+  const auto ends_cell = [&](const char* at) { return at == end || separator.is(*at); };
   for (const char* start = line.data();;) {
-    while (start != end && is_blank_character(*start) && (blanks || *start != delimiter)) ++start;
-    if (blanks && start == end) return true;
-    double value = NAN;
-    const char* stop = mark_ ? scan_number(start, end, mark_, value) : start;
-    if (stop != start && ends_cell(stop)) {
-      record.cells.emplace_back(start, stop - start);
-      record.values.push_back(value);
-    } else if (start != end && *start == '"') {
+    if (mark_) start = take_numbers(start, end, separator, mark_, record);
+    if (!start) return true;
+    start = separator.skip_padding(start, end);
+    if (delimiter_ == kBlanks && start == end) return true;
+    const char* stop = start;
+    if (start != end && *start == '"') {
       const char* const closing = std::find(start + 1, end, '"');
       if (closing == end) return false;
       for (stop = closing + 1; !ends_cell(stop); ++stop) {
         if (!is_blank_character(*stop)) return false;
       }
       record.cells.push_back(without_blanks({start + 1, closing}));
-      record.values.push_back(NAN);
     } else {
       while (!ends_cell(stop)) ++stop;
       record.cells.push_back(without_blanks({start, stop}));
-      record.values.push_back(NAN);
     }
-    if (record.cells.size() > kMostColumns) refuse_long_line();
+    record.values.push_back(NAN);
+    check_line_length(record.cells.size());
     if (stop == end) return true;
     start = stop + 1;
   }
@@ -156,7 +188,7 @@ bool RecordReader::split_quoted(Record& record) {
                   &found) != line.size()) {
       return false;
     }
-    if (found.ends.size() > kMostColumns) refuse_long_line();
+    check_line_length(found.ends.size());
   }
   const std::string_view bytes = unquoted_.emplace_back(std::move(found.bytes));
   record.cells.clear();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "runtime/job.hpp"
 #include "runtime/pages.hpp"
 #include "runtime/text.hpp"
+#include "runtime/vectorised.hpp"
 
 namespace lnrsi::io {
 namespace {
@@ -25,9 +27,16 @@ struct TextChunk {
   Index passed_over = 0;  ///< Comments and rows of bare separators that have data below them.
 };
 
-Index count_character(std::string_view content, char wanted) {
+LNRSI_VECTORISED Index count_character(std::string_view content, char wanted) {
+  constexpr std::size_t kRun = 224;  // A byte can count this many.
   Index count = 0;
-  for (std::size_t at = 0; (at = content.find(wanted, at)) != std::string_view::npos; ++at) ++count;
+  for (std::size_t at = content.find(wanted); at < content.size(); at += kRun) {
+    const std::string_view run(&content[at], std::min(kRun, content.size() - at));
+    std::uint8_t found = 0;
+#pragma omp simd reduction(+ : found)
+    for (const char c : run) found += c == wanted ? 1 : 0;
+    count += found;
+  }
   return count;
 }
 
@@ -74,7 +83,9 @@ double irregular_value(const Layout& layout, const Record& record, std::size_t c
       text("line ", record.line, ", ", layout.describe(column), ": ", cited(cell), " ", cause));
 }
 
-void store_row(const Layout& layout, const Record& record, Index row, Table& table) {
+/// The first `leading_numbers` columns hold numbers.
+void store_row(const Layout& layout, std::size_t leading_numbers, const Record& record, Index row,
+               Table& table) {
   if (record.has_bad_quotes) {
     throw InputError(text("line ", record.line, " has a quote that is not closed properly"));
   }
@@ -86,7 +97,11 @@ void store_row(const Layout& layout, const Record& record, Index row, Table& tab
   }
   table.lines[row] = record.line;
   double* numbers = table.numbers.data() + row * table.numbers.cols();
-  for (std::size_t column = 0; column < width; ++column) {
+  const std::size_t most_plain = std::min(leading_numbers, record.values.size());
+  std::size_t plain = 0;
+  for (; plain < most_plain && std::isfinite(record.values[plain]); ++plain)
+    *numbers++ = record.values[plain];
+  for (std::size_t column = plain; column < width; ++column) {
     const Column::Kind kind = layout.columns[column].kind;
     if (kind == Column::Kind::skipped) continue;
     const bool is_present = column < record.cells.size();
@@ -104,13 +119,18 @@ void store_row(const Layout& layout, const Record& record, Index row, Table& tab
 void parse_chunk(const Layout& layout, TextChunk& chunk, Table& table) {
   RecordReader reader(chunk.content, layout.delimiter, chunk.first_line);
   reader.read_numbers(layout.style.decimal_mark);
+  const auto leading_numbers = std::ranges::find_if(layout.columns,
+                                                    [](const Column& column) {
+                                                      return column.kind != Column::Kind::numbers;
+                                                    }) -
+                               layout.columns.begin();
   Index waiting = 0;
   for (Record record; reader.next(record); reader.release()) {
     if (record.is_comment || record.filled_size() == 0) {
       ++waiting;
       continue;
     }
-    store_row(layout, record, chunk.first_row + chunk.rows++, table);
+    store_row(layout, leading_numbers, record, chunk.first_row + chunk.rows++, table);
     chunk.passed_over += std::exchange(waiting, 0);
     if (chunk.content.size() > 2 * kBytesPerChunk) check_interrupt();
   }
@@ -156,7 +176,12 @@ Table parse_table(const Layout& layout) {
                  "a float32 .npy file needs less");
   table.numbers = on_huge_pages<Matrix>(most_rows, numeric);
   table.words.resize(wordy);
-  for (auto& column : table.words) column.resize(most_rows);
+  parallel_for(wordy, [&](Index slot) {
+    std::vector<std::string>& column = table.words[slot];
+    column.reserve(most_rows);
+    advise_huge_pages(column.data(), most_rows * sizeof(std::string));
+    column.resize(most_rows);
+  });
   table.lines.resize(most_rows);
   parallel_for(std::ssize(chunks), [&](Index i) { parse_chunk(layout, chunks[i], table); });
   close_gaps(chunks, table);

@@ -22,13 +22,14 @@ void require_plain_file(const std::filesystem::path& path) {
   }
 }
 
-std::string image_bytes(const std::filesystem::path& path) {
+ImageFile image_file(const std::filesystem::path& path) {
   require_plain_file(path);
+  require_memory(2.0 * std::filesystem::file_size(path), text("reading ", path));
   const std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError(text("cannot read ", path, ": check its permissions"));
   std::ostringstream bytes;
   bytes << file.rdbuf();
-  return std::move(bytes).str();
+  return {std::move(bytes).str(), text(path), memory_budget()};
 }
 
 /// The first file sets the size, the channels and the scale of the rest.
@@ -50,7 +51,7 @@ class FrameFiles {
     std::vector<ScaledFrame> batch(count);
     parallel_for(std::ssize(batch), [&](Index i) {
       const std::filesystem::path& file = files_[next_ + i];
-      batch[i] = backend().decode_frame(image_bytes(file), text(file), channels_, white_);
+      batch[i] = backend().decode_frame(image_file(file), channels_, white_);
     });
     for (auto& [frame, white] : batch) {
       if (next_ == 0) {
@@ -79,7 +80,7 @@ class FrameFiles {
 }  // namespace
 
 MatrixF read_grey_image(const std::filesystem::path& path) {
-  const Brightness image = backend().decode_brightness(image_bytes(path), text(path));
+  const Brightness image = backend().decode_brightness(image_file(path));
   return Eigen::Map<const MatrixF>(image.values.data(), image.shape.height, image.shape.width);
 }
 

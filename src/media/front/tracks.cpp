@@ -27,7 +27,7 @@ Matrix track_corners(const FrameSource& frames, const TrackingOptions& options) 
   if (options.corners < 1) {
     throw InputError(text("corners is ", options.corners, ", but must be 1 or more"));
   }
-  const Tracker tracker = backend().make_tracker(options.corners, thread_count());
+  const Tracker tracker = backend().make_tracker(options.corners, parallel_blocks);
   const FrameSource source = checked_frames(frames);
   std::vector<std::vector<Sighting>> sightings;
   std::vector<Index> lengths;

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <mutex>
+#include <numeric>
 #include <string_view>
 
 #include <fcntl.h>
@@ -16,6 +18,8 @@ namespace {
 
 /// Later frames of a deep image sequence may be this much brighter than the first.
 constexpr double kBrightnessHeadroom = 2;
+/// The decoded image, and its copies in float.
+constexpr double kBytesPerDecodedValue = 12;
 
 /// libpng and libjpeg print to standard error, and OpenCV has no switch for that.
 class MutedStandardError {
@@ -42,6 +46,41 @@ class MutedStandardError {
   static inline std::mutex mutex_;
   static inline int users_ = 0;
   static inline int saved_ = -1;
+};
+
+/// Marks the file that this thread is decoding.
+class Decoding {
+ public:
+  explicit Decoding(const ImageFile& file) { current = &file; }
+  ~Decoding() { current = nullptr; }
+  Decoding(const Decoding&) = delete;
+  Decoding& operator=(const Decoding&) = delete;
+
+  static inline thread_local const ImageFile* current = nullptr;
+};
+
+/// A small file can unpack to gigabytes, and OpenCV tells its size only by allocating that.
+class WatchedAllocator : public cv::MatAllocator {
+ public:
+  cv::UMatData* allocate(int axes, const int* sizes, int type, void* data, std::size_t* steps,
+                         cv::AccessFlag access, cv::UMatUsageFlags usage) const override {
+    const double values =
+        std::accumulate(sizes, sizes + axes, 1.0, std::multiplies()) * CV_MAT_CN(type);
+    if (const ImageFile* file = Decoding::current;
+        file && !data && kBytesPerDecodedValue * values > file->memory) {
+      throw InputError(text(file->name, " has ", sizes[0], "x", sizes[axes - 1],
+                            " pixels, which is too many for the memory limit"));
+    }
+    return plain_->allocate(axes, sizes, type, data, steps, access, usage);
+  }
+  bool allocate(cv::UMatData* data, cv::AccessFlag access,
+                cv::UMatUsageFlags usage) const override {
+    return plain_->allocate(data, access, usage);
+  }
+  void deallocate(cv::UMatData* data) const override { plain_->deallocate(data); }
+
+ private:
+  const cv::MatAllocator* plain_ = cv::Mat::getDefaultAllocator();
 };
 
 bool is_jpeg(std::string_view bytes) { return bytes.starts_with("\xFF\xD8"); }
@@ -85,39 +124,50 @@ cv::Mat flatten_alpha(const cv::Mat& image) {
 }
 
 /// Grey or blue, green, red, at the file's own depth.
-cv::Mat decode_image(const std::string& bytes, const std::string& name) {
+cv::Mat decode_image(const ImageFile& file) {
+  const std::string& bytes = file.bytes;
   cv::Mat image;
   if (!bytes.empty() && bytes.size() <= std::numeric_limits<int>::max() &&
       (!is_jpeg(bytes) || jpeg_is_whole(bytes))) {
     const MutedStandardError muted;
+    const Decoding decoding(file);
     // Only the first mode turns a photograph upright, and only the second keeps transparency.
     const int mode =
         is_jpeg(bytes) ? cv::IMREAD_ANYCOLOR + cv::IMREAD_ANYDEPTH : cv::IMREAD_UNCHANGED;
     try {
       image = cv::imdecode(
           {reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())}, mode);
-    } catch (const cv::Exception&) {
-      image.release();
+    } catch (const cv::Exception& error) {
+      if (error.func == "validateInputImageSize") {
+        throw InputError(
+            text(file.name, " is past OpenCV's limit of 2^30 pixels and 2^20 on a side"));
+      }
     }
   }
   if (image.empty() || image.channels() == 2 || image.channels() > 4) {
-    throw InputError(text("cannot decode ", name, ": it is cut short, damaged or not an image"));
+    throw InputError(
+        text("cannot decode ", file.name, ": it is cut short, damaged or not an image"));
   }
   return image.channels() == 4 ? flatten_alpha(image) : image;
 }
 
 }  // namespace
 
-Brightness decode_brightness(const std::string& bytes, const std::string& name) {
+void watch_allocations() {
+  // Never freed, since OpenCV may allocate until the process ends.
+  static auto* const allocator = new WatchedAllocator;
+  cv::Mat::setDefaultAllocator(allocator);
+}
+
+Brightness decode_brightness(const ImageFile& file) {
   cv::Mat image;
-  decode_image(bytes, name).convertTo(image, CV_32F);
+  decode_image(file).convertTo(image, CV_32F);
   if (image.channels() == 3) cv::cvtColor(image, image, cv::COLOR_BGR2GRAY);
   return {{image.rows, image.cols}, {image.ptr<float>(), image.ptr<float>() + image.total()}};
 }
 
-ScaledFrame decode_frame(const std::string& bytes, const std::string& name, int channels,
-                         double white) {
-  cv::Mat image = decode_image(bytes, name);
+ScaledFrame decode_frame(const ImageFile& file, int channels, double white) {
+  cv::Mat image = decode_image(file);
   if (image.depth() != CV_8U) {
     // Cameras often fill only 10 or 12 of a file's 16 bits.
     if (white == 0) {
@@ -136,7 +186,9 @@ ScaledFrame decode_frame(const std::string& bytes, const std::string& name, int 
 
 std::string encode_png(const Frame& frame) {
   std::vector<uchar> bytes;
-  cv::imencode(".png", frame.channels == 1 ? view_of(frame) : colour_image(frame), bytes);
+  if (!cv::imencode(".png", frame.channels == 1 ? view_of(frame) : colour_image(frame), bytes)) {
+    throw std::runtime_error("OpenCV could not encode a PNG image");
+  }
   return {bytes.begin(), bytes.end()};
 }
 

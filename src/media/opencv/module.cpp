@@ -28,9 +28,11 @@ cv::Mat colour_image(const Frame& frame) {
   return image;
 }
 
-extern "C" const Backend* lnrsi_backend_1() {
+extern "C" const Backend* lnrsi_backend_2() {
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
-  cv::setNumThreads(1);  // The front spreads files over the job's threads.
+  // The count is one for the process and unsafe to change in use, so the job's threads do the work.
+  cv::setNumThreads(1);
+  watch_allocations();
   capture_ffmpeg_log();
   static const Backend functions{decode_brightness, decode_frame, encode_png, open_video,
                                  write_video,       make_tracker, draw_trails};

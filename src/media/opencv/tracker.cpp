@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include <opencv2/imgproc.hpp>
 #include <opencv2/video/tracking.hpp>
@@ -25,6 +26,7 @@ constexpr double kCornerQuality = 0.01;
 /// Corners keep this share of the distance that an even grid of them would have.
 constexpr double kSpacingShare = 0.6;
 constexpr double kLeastSpacing = 4;
+constexpr Index kTracksFollowedTogether = 64;
 
 /// The patch around a point, with zero mean and unit length.
 cv::Mat normalised_patch(const cv::Mat& image, cv::Point2f centre) {
@@ -37,20 +39,21 @@ cv::Mat normalised_patch(const cv::Mat& image, cv::Point2f centre) {
 
 class CornerTracker {
  public:
-  CornerTracker(int corners, int threads) : corners_(corners), threads_(threads) {}
+  CornerTracker(int corners, Spread spread) : corners_(corners), spread_(spread) {}
 
   std::vector<Sighting> operator()(const Frame& frame) {
-    cv::setNumThreads(std::min(threads_, cv::getNumberOfCPUs()));
     cv::Mat grey = view_of(frame);
     if (frame.channels == 3) cv::cvtColor(view_of(frame), grey, cv::COLOR_RGB2GRAY);
     levels_ =
         std::max(0, static_cast<int>(std::log2(std::min(grey.rows, grey.cols) / kCoarsestSide)));
     std::vector<cv::Mat> pyramid;
     cv::buildOpticalFlowPyramid(grey, pyramid, {kPatchSide, kPatchSide}, levels_);
-    if (!tracks_.empty()) follow(grey, pyramid);
+    spread_(std::ssize(tracks_), kTracksFollowedTogether, [&](Index first, Index count) {
+      follow(grey, pyramid, std::span(tracks_).subspan(first, count));
+    });
+    std::erase_if(tracks_, [](const Track& track) { return track.is_lost; });
     if (frames_++ % kSeedingInterval == 0 || std::ssize(tracks_) < seeded_count_ / 2) seed(grey);
     pyramid_ = std::move(pyramid);
-    cv::setNumThreads(1);
 
     std::vector<Sighting> sightings;
     sightings.reserve(tracks_.size());
@@ -66,6 +69,7 @@ class CornerTracker {
     cv::Point2f position;
     cv::Mat reference;
     int age = 0;
+    bool is_lost = false;
   };
 
   /// Where a whole patch fits.
@@ -74,10 +78,11 @@ class CornerTracker {
     return {kMargin, kMargin, image.cols - 2 * kMargin, image.rows - 2 * kMargin};
   }
 
-  void follow(const cv::Mat& grey, const std::vector<cv::Mat>& pyramid) {
+  void follow(const cv::Mat& grey, const std::vector<cv::Mat>& pyramid,
+              std::span<Track> tracks) const {
     std::vector<cv::Point2f> before;
-    before.reserve(tracks_.size());
-    for (const Track& track : tracks_) before.push_back(track.position);
+    before.reserve(tracks.size());
+    for (const Track& track : tracks) before.push_back(track.position);
     std::vector<cv::Point2f> after;
     std::vector<cv::Point2f> returned;
     std::vector<uchar> found;
@@ -87,20 +92,19 @@ class CornerTracker {
                              levels_);
     cv::calcOpticalFlowPyrLK(pyramid, pyramid_, after, returned, found_back, cv::noArray(),
                              patch_size, levels_);
-    std::vector<Track> survivors;
-    for (std::size_t i = 0; i < tracks_.size(); ++i) {
+    for (std::size_t i = 0; i < tracks.size(); ++i) {
+      Track& track = tracks[i];
+      track.is_lost = true;
       if (!found[i] || !found_back[i] || cv::norm(returned[i] - before[i]) > kRoundTripPixels ||
           !cv::Rect2f(interior(grey)).contains(after[i])) {
         continue;
       }
-      Track& track = tracks_[i];
       const cv::Mat patch = normalised_patch(grey, after[i]);
       if (patch.dot(track.reference) < kLeastCorrelation) continue;
       if (++track.age % kReferenceFrames == 0) track.reference = patch;
       track.position = after[i];
-      survivors.push_back(std::move(track));
+      track.is_lost = false;
     }
-    tracks_ = std::move(survivors);
   }
 
   void seed(const cv::Mat& grey) {
@@ -122,7 +126,7 @@ class CornerTracker {
   }
 
   int corners_;
-  int threads_;
+  Spread spread_;
   int levels_ = 0;
   int started_ = 0;
   Index frames_ = 0;
@@ -133,6 +137,6 @@ class CornerTracker {
 
 }  // namespace
 
-Tracker make_tracker(int corners, int threads) { return CornerTracker(corners, threads); }
+Tracker make_tracker(int corners, Spread spread) { return CornerTracker(corners, spread); }
 
 }  // namespace lnrsi::media::opencv

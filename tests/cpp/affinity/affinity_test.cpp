@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "linalg/sparse.hpp"
+
 namespace lnrsi {
 namespace {
 

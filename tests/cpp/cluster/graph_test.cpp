@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "affinity/affinity.hpp"
 #include "hard_inputs.hpp"
+#include "linalg/sparse.hpp"
 #include "lnrsi/cluster.hpp"
 
 namespace lnrsi {

@@ -6,6 +6,7 @@
 #include "linalg/decompositions.hpp"
 #include "methods/run_method.hpp"
 #include "methods/strongest.hpp"
+#include "runtime/job.hpp"
 #include "subspaces.hpp"
 
 // Each method against its definition. tests/cli/test_methods.py adds cvxpy and scikit-learn.
@@ -105,6 +106,35 @@ TEST(Answers, IterativeMethodsWarnAtTheirLimit) {
                            {.tolerance = 1e-12, .max_iterations = 1});
     EXPECT_EQ(result.summary.convergence->status, Status::iteration_limit) << method;
     EXPECT_EQ(result.summary.warnings.size(), 1);
+  }
+}
+
+// The second size is searched approximately. The rows' lengths differ, as leverages do.
+TEST(Answers, TheSearchFindsTheStrongestProducts) {
+  constexpr Index kCount = 20;
+  const Job job({});
+  for (const auto& [n, least_share] : {std::pair(500, 0.99999), {20000, 0.99}}) {
+    Random random(3);
+    MatrixF right = MatrixF::Zero(n, 16);
+    for (Index i = 0; i < n; ++i) {
+      right.row(i).segment(i % 4 * 4, 4) =
+          (random.normal_matrix(1, 4).normalized() * (1 + random.uniform())).cast<float>();
+    }
+    const MatrixF left = -3 * right;
+    const Graph kept = strongest_products(left, right, kCount, 0);
+    double found = 0;
+    double best = 0;
+    for (Index i = 0; i < n; i += n / 50) {
+      VectorF products = right * left.row(i).transpose();
+      for (Graph::InnerIterator edge(kept, i); edge; ++edge) {
+        EXPECT_NEAR(edge.value(), products[edge.index()], 1e-4);
+        found += std::abs(edge.value());
+      }
+      products = products.cwiseAbs();
+      std::sort(products.begin(), products.end());
+      best += products.tail(kCount).sum();
+    }
+    EXPECT_GT(found, least_share * best) << n;
   }
 }
 

@@ -146,8 +146,10 @@ TEST(Defaults, DenseMethodsRefuseWhatMemoryCannotHold) {
   const Job job({.memory = std::size_t{1} << 30U});
   for (const Variant& variant : method_variants()) {
     if (variant.method == "ssc") break;  // The sparse methods come last.
+    Parameters whole = variant.parameters;
+    if (variant.method != "lnrsi") whole.neighbours = 59999;  // By default they keep few weights.
     try {
-      const MethodRun result(variant.method, points, 2, variant.parameters);
+      const MethodRun result(variant.method, points, 2, whole);
       ADD_FAILURE() << variant.name << " ran";
     } catch (const InputError& error) {
       const std::string message = error.what();

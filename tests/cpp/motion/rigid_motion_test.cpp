@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "refine/merging.hpp"
+#include "runtime/groups.hpp"
 #include "runtime/random.hpp"
 
 namespace lnrsi {
@@ -80,7 +81,7 @@ TEST(RigidGroups, MergingJoinsThePiecesOfEachBody) {
 }
 
 TEST(RigidGroups, AnExchangeFreesABodyThatHidesInAnothersGroup) {
-  const Members hidden = members_of(in_blocks({0, 1}))[1];
+  const Members hidden = group_members(in_blocks({0, 1}))[1];
   EXPECT_EQ(exchange_groups(two_bodies(), in_blocks({0, 1, 1, 1}), {hidden}, 1), in_blocks({0, 1}));
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/job.hpp"
 
 #include <atomic>
+#include <future>
 #include <thread>
 
 #include <gtest/gtest.h>
@@ -8,6 +9,8 @@
 #include <unistd.h>
 
 #include "lnrsi/types.hpp"
+#include "runtime/abandon.hpp"
+#include "runtime/blas.hpp"
 
 namespace lnrsi {
 namespace {
@@ -39,6 +42,37 @@ TEST(Job, AnInterruptStopsEveryThread) {
   const Job job({.threads = 2, .interrupted = [] { return true; }});
   const auto nap = [](Index) { std::this_thread::sleep_for(std::chrono::milliseconds(1)); };
   EXPECT_THROW(parallel_for(100000, nap), Interrupted);
+}
+
+TEST(Job, AnInterruptIsNoticedWhileTheOwnerHasNoTask) {
+  std::atomic<bool> busy = false;
+  const Job job({.threads = 2, .interrupted = [&] { return busy.load(); }});
+  const auto owner = std::this_thread::get_id();
+  const auto task = [&](std::ptrdiff_t) {
+    while (std::this_thread::get_id() == owner && !busy) std::this_thread::yield();
+    if (std::this_thread::get_id() == owner) return;
+    for (busy = true;;) check_interrupt();
+  };
+  EXPECT_THROW(parallel_for(2, task), Interrupted);
+}
+
+TEST(Job, AnInterruptLeavesLongWorkBehind) {
+  std::promise<void> release;
+  const auto held = release.get_future().share();
+  {
+    const Job job({.interrupted = [] { return true; }});
+    EXPECT_THROW(abandonable(1e12, [held] { return held.wait(), 1; }), Interrupted);
+  }
+  release.set_value();
+  const Job job({.interrupted = [] { return false; }});
+  EXPECT_EQ(abandonable(1e12, [] { return 7; }), 7);
+  EXPECT_THROW(abandonable(1e12, []() -> int { throw InputError("bad"); }), InputError);
+}
+
+TEST(Job, ThreadsNeverOutnumberTheBuffersOfBlas) {
+  const Job job({.threads = 1024});
+  EXPECT_GE(most_blas_callers(), 50);
+  EXPECT_EQ(thread_count(), std::min(1024, most_blas_callers()));
 }
 
 TEST(Job, ThreadsWorkAfterFork) {

@@ -1,4 +1,4 @@
-#include "spectral/kmeans.hpp"
+#include "linalg/kmeans.hpp"
 
 #include <algorithm>
 #include <cmath>

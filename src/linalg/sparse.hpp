@@ -1,0 +1,74 @@
+#pragma once
+
+#include <concepts>
+#include <utility>
+#include <vector>
+
+#include "linalg/products.hpp"
+#include "lnrsi/grouping.hpp"
+#include "runtime/job.hpp"
+
+// Building sparse matrices on the job's threads.
+namespace lnrsi {
+
+inline constexpr Index kGraphBlock = 512;
+
+/// Turns the count of entries at starts[i + 1] for each row i into the rows' starts, and makes
+/// room for the entries.
+void allocate_entries(Graph& graph);
+
+/// visit(i, emit) calls emit(column, weight) for each entry of row i in column order. It runs
+/// twice, to count and then to fill.
+template <typename Visit>
+[[nodiscard]] Graph assemble_graph(Index rows, Index cols, const Visit& visit) {
+  Graph graph(rows, cols);
+  int* const starts = graph.outerIndexPtr();
+  parallel_blocks(rows, kGraphBlock, [&](Index first, Index count) {
+    for (Index i = first; i < first + count; ++i) {
+      int entries = 0;
+      visit(i, [&](int, float) { ++entries; });
+      starts[i + 1] = entries;
+    }
+  });
+  allocate_entries(graph);
+  parallel_blocks(rows, kGraphBlock, [&](Index first, Index count) {
+    int* columns = graph.innerIndexPtr() + starts[first];
+    float* weights = graph.valuePtr() + starts[first];
+    for (Index i = first; i < first + count; ++i) {
+      visit(i, [&](int column, float weight) {
+        *columns++ = column;
+        *weights++ = weight;
+      });
+    }
+  });
+  return graph;
+}
+
+/// The graph whose row i has weights(i, j) in column columns(i, j). Zero weights are dropped.
+/// It is square unless `width` gives another number of columns.
+[[nodiscard]] Graph graph_from_rows(const RowMatrix<int>& columns, const MatrixF& weights,
+                                    Index width = -1);
+
+/// The entries of a dense matrix whose size exceeds `floor` times the largest in their row.
+[[nodiscard]] Graph graph_from_dense(const ConstRef<float>& dense, float floor = 0);
+
+[[nodiscard]] Graph transposed(const Graph& graph);
+
+/// The graph as one over n points, among which its own point i is places[i].
+[[nodiscard]] Graph renumbered(const Graph& graph, const std::vector<Index>& places, Index n);
+
+/// Move assignments. Eigen's own copies a sparse matrix.
+inline void take_over(Graph& to, Graph&& from) { to.swap(from); }
+
+template <std::derived_from<Grouping> Result>
+void take_over(Result& to, Result&& from) {
+  Graph representation;
+  Graph affinity;
+  representation.swap(from.representation);
+  affinity.swap(from.affinity);
+  to = std::forward<Result>(from);
+  to.representation.swap(representation);
+  to.affinity.swap(affinity);
+}
+
+}  // namespace lnrsi
