@@ -1,150 +1,118 @@
 """Every feature at many sizes, through the command and Python, beside its fastest peer.
 
-No default was tuned on these inputs. "C++" is the time inside the core, as the command reports it.
-A peer is left out where it would take minutes. Name features to run only those.
+Name features to run only those. --full takes more of them to a million points.
 """
 
+import multiprocessing
+import signal
 import sys
 import tempfile
+import time
 import warnings
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-import lnrsi
 import numpy as np
-import rsim
-from common import error, print_table, run_lnrsi, timed
-from pyrpca import rpca_pcp_ialm
-from sklearn.cluster import SpectralClustering, spectral_clustering
+from common import print_table, run_lnrsi, timed
+from wide_cases import GROUPS, Case, Work, cases
 
-import methods
-from rpca import corrupted_low_rank
-
-GROUPS = 6
-SEED = 2718
 OUTSIDE_THE_CORE = ("read", "write")
-MOST_PEER_POINTS = 10_000
+# A peer is stopped after this long, or after this many times our time if that is longer.
+PEER_SECONDS = 20
+PEER_MULTIPLE = 4
+LEAST_STOPPABLE_POINTS = 10_000
 
-Work = Callable[[], Any]
-
-
-@dataclass
-class Case:
-    data: np.ndarray
-    command: list[object]
-    python: Work
-    peers: dict[str, Work]
-    error_of: Callable[[Any], float]
+Outcome = tuple[Any, float]  # The result, or None if it was stopped, and the seconds.
 
 
-def best_time(work: Work) -> tuple[Any, float]:
-    """The best of up to five runs that fit in a second."""
+def best_time(work: Work) -> Outcome:
+    """The best of up to five runs that fit in three seconds."""
     result, seconds = timed(work)
-    repeats = min(4, int(1 / seconds))
+    repeats = min(4, int(3 / seconds))
     return result, min([seconds, *(timed(work)[1] for _ in range(repeats))])
 
 
-def subspaces(n: int, d: int) -> tuple[np.ndarray, np.ndarray]:
-    points, truth = lnrsi.make_subspaces(
-        n, d, n_clusters=GROUPS, dimension=3 if n < 1000 or d < 20 else 7, noise=0.15,
-        random_state=SEED,
-    )  # fmt: skip
-    order = np.random.default_rng(SEED).permutation(n)
-    return points.astype(np.float32)[order], truth[order]
+def run_in_child(work: Work, parent: Connection) -> None:
+    warnings.simplefilter("ignore")
+    parent.send("started")
+    parent.send(best_time(work))
 
 
-def spectral_peers(points: np.ndarray) -> dict[str, Work]:
-    options = {"affinity": "nearest_neighbors", "random_state": 0, "n_jobs": -1}
-    return {
-        f"SpectralClustering, {solver}": partial(
-            SpectralClustering(GROUPS, eigen_solver=solver, **options).fit_predict, points
-        )
-        for solver in ("lobpcg", "amg")
-    }
+def stopped_after(seconds: float, work: Work) -> Outcome:
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    child = context.Process(target=run_in_child, args=(work, theirs))
+    child.start()
+    theirs.close()
+    ours.recv()
+    outcome = ours.recv() if ours.poll(seconds) else (None, seconds)
+    child.kill()
+    child.join()
+    return outcome
 
 
-def clustering(method: str, n: int, d: int) -> Case:
-    points, truth = subspaces(n, d)
-    estimator = getattr(lnrsi, "Eigenmaps" if method == "eigenmaps" else method.upper())(GROUPS)
-    peers = spectral_peers(points)
-    if hasattr(methods, method) and method != "knn" and n <= MOST_PEER_POINTS:
-
-        def from_parts(settings: methods.Settings) -> np.ndarray:
-            graph = abs(getattr(methods, method)(points.astype(float), settings))
-            options = {"eigen_solver": "lobpcg", "random_state": 0}
-            return spectral_clustering(graph + graph.T, n_clusters=GROUPS, **options)
-
-        chosen = estimator.fit(points).summary_["settings"]
-        peers = {"the same graph from parts": partial(from_parts, chosen)}
-    return Case(
-        points,
-        ["cluster", "-k", GROUPS, "--method", method],
-        partial(estimator.fit_predict, points),
-        peers if n <= MOST_PEER_POINTS else {},
-        partial(error, truth=truth),
-    )
+def longest_deafness(work: Work) -> tuple[float, float]:
+    """The seconds that the work takes, and the longest that a signal such as Ctrl-C waits."""
+    heard = [time.perf_counter()]
+    signal.signal(signal.SIGALRM, lambda *_: heard.append(time.perf_counter()))
+    signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
+    work()
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    heard.append(time.perf_counter())
+    return heard[-1] - heard[0], float(np.diff(heard).max())
 
 
-def motion(n: int, d: int) -> Case:
-    tracks, truth = lnrsi.make_scene(n, d // 2, n_motions=3, random_state=SEED)
-    return Case(
-        tracks,
-        ["motion", "-k", 3],
-        partial(lnrsi.MotionSegmentation(3).fit_predict, tracks),
-        {"RSIM": partial(rsim.segment, tracks, 3)} if n <= 1000 else {},
-        partial(error, truth=truth),
-    )
+class Rivals:
+    """Runs each peer once for all of the features that share its input."""
+
+    def __init__(self) -> None:
+        self.known: dict[tuple[object, ...], Outcome] = {}
+
+    def fastest(self, case: Case, rivals: dict[str, Work], n: int, d: int, ours: float) -> str:
+        """Its name, its error and our speed-up over it."""
+        limit = max(PEER_SECONDS, PEER_MULTIPLE * ours)
+        runs = {}
+        for name, work in rivals.items():
+            key = (case.inputs or case.command[0], name, n, d)
+            result, seconds = self.known.get(key, (None, 0))
+            if result is None and seconds < limit * 3 / 4:
+                stoppable = n >= LEAST_STOPPABLE_POINTS
+                self.known[key] = stopped_after(limit, work) if stoppable else best_time(work)
+            runs[name] = self.known[key]
+        if not runs:
+            return ""
+        name = min(runs, key=lambda name: (runs[name][0] is None, runs[name][1]))
+        result, seconds = runs[name]
+        if result is None:
+            return f"over {seconds / ours:.1f} x {name.split(',')[0]}, stopped"
+        return f"{seconds / ours:.1f} x {name} ({case.error_of(result):.2f}%)"
 
 
-def robust_pca(n: int, d: int) -> Case:
-    data, truth = corrupted_low_rank(n, d, 2)
-    peer = partial(rpca_pcp_ialm, data, max(n, d) ** -0.5, verbose=False)
-    return Case(
-        data,
-        ["rpca", "-o", "parts"],
-        lambda: lnrsi.RobustPCA().fit(data).low_rank_,
-        {"pyrpca": lambda: peer()[0]} if data.size <= 2e6 else {},
-        lambda low_rank: 100 * np.linalg.norm(low_rank - truth) / np.linalg.norm(truth),
-    )
-
-
-def cases() -> Iterator[tuple[str, Callable[[int, int], Case], list[tuple[int, int]]]]:
-    sizes = [(100, 60), (10_000, 60)]
-    widths = [(10_000, 10), (10_000, 1000), (10_000, 10_000)]
-    yield "lnrsi", partial(clustering, "lnrsi"), [*sizes, *widths, (1_000_000, 60)]
-    for method in ("sim", "rsi", "lrr", "ssc", "omp", "lsr", "knn", "lle", "eigenmaps"):
-        yield method, partial(clustering, method), sizes
-    yield "motion", motion, [(100, 60), (1000, 60), (10_000, 60), (1_000_000, 20)]
-    yield "rpca", robust_pca, [(100, 60), (10_000, 60), (200, 10_000), (1_000_000, 30)]
-
-
-def measure(case: Case, folder: Path) -> tuple[list[object], dict[str, float]]:
-    np.save(folder / "input.npy", case.data)
-    line = [folder / "parts" if word == "parts" else word for word in case.command]
-    _, summary, cost = run_lnrsi(*line, folder / "input.npy")
+def measure(case: Case, n: int, d: int, rivals: Rivals) -> tuple[list[object], dict[str, float]]:
+    _, summary, cost = run_lnrsi(*case.command)
     stages = {name: s for name, s in summary["stages"].items() if name not in OUTSIDE_THE_CORE}
-    result, seconds = best_time(case.python)
+    result, seconds = best_time(lambda: case.python(None))
     times = [f"{1000 * s:,.1f}" for s in (sum(stages.values()), cost.seconds, seconds)]
-    row: list[object] = [*times, f"{cost.peak_mb:.0f}", case.error_of(result)]
-    runs = {name: best_time(peer) for name, peer in case.peers.items()}
-    if runs:
-        name = min(runs, key=lambda name: runs[name][1])
-        found, peer_seconds = runs[name]
-        row += [name, case.error_of(found), f"{peer_seconds / seconds:.1f}"]
-    return row, stages
+    alone, deaf = longest_deafness(lambda: case.python(1))
+    if alone < 3:
+        alone = best_time(lambda: case.python(1))[1]
+    row = [*times, f"{cost.peak_mb:.0f}", case.error_of(result), alone / seconds, deaf]
+    return [
+        *row,
+        *(rivals.fastest(case, r, n, d, seconds) for r in (case.peers, case.others)),
+    ], stages
 
 
 def machine_limits() -> tuple[float, float]:
     """Float operations per second in a large product, and bytes per second in a one-thread copy."""
     square = np.ones((3000, 3000), np.float32)
     source = np.ones(50_000_000, np.float32)
-    copy = partial(np.copyto, source.copy(), source)
-    return 2 * 3000**3 / best_time(lambda: square @ square)[1], 2 * source.nbytes / best_time(copy)[
-        1
-    ]
+    target = source.copy()
+    product = best_time(lambda: square @ square)[1]
+    copy = best_time(lambda: np.copyto(target, source))[1]
+    return 2 * 3000**3 / product, 2 * source.nbytes / copy
 
 
 def stage_shares(stages: dict[str, float], n: int, d: int) -> Iterator[list[object]]:
@@ -170,19 +138,20 @@ def main() -> None:
     warnings.simplefilter("ignore")
     wanted = [word for word in sys.argv[1:] if not word.startswith("-")]
     default_stages = {}
+    rivals = Rivals()
 
     def rows(folder: Path) -> Iterator[list[object]]:
-        for name, make, shapes in cases():
+        for name, make, shapes in cases("--full" in sys.argv):
             for n, d in shapes if not wanted or name in wanted else []:
-                row, stages = measure(make(n, d), folder)
+                row, stages = measure(make(folder, n, d), n, d, rivals)
                 if name == "lnrsi":
                     default_stages[n, d] = stages
                 yield [name, f"{n:,} x {d:,}", *row]
 
     header = ["Feature", "Size", "C++ ms", "Command ms", "Python ms", "Peak MB", "Error %"]
+    header += ["Gain of threads", "Ctrl-C wait, s", "Speed over the fastest peer", "For reference"]
     with tempfile.TemporaryDirectory() as folder:
-        peer_header = ["Fastest peer", "Its error %", "Python's speed-up"]
-        print_table("Every feature", header + peer_header, rows(Path(folder)))
+        print_table("Every feature", header, rows(Path(folder)))
     if default_stages:
         largest = max(default_stages)
         shares = stage_shares(default_stages[largest], *largest)

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lnrsi/cluster.hpp"
+#include "lnrsi/index_share.hpp"
 
 // The steps of cluster()'s default method, for callers that spread them over machines. In order:
 //
@@ -51,8 +52,18 @@ class GraphBuilder {
  public:
   /// `embedded` must outlive the builder.
   GraphBuilder(const NamedArrays& parameters, const Eigen::Ref<const MatrixF>& embedded,
-               std::uint64_t seed, const Execution& execution = {});
+               std::uint64_t seed, const Execution& execution = {},
+               Indexing indexing = Indexing::at_once);
   ~GraphBuilder();
+
+  /// With Indexing::in_shares, the machines share the building of the index too. For each step
+  /// below kIndexSteps in turn, every share is worked out on some machine, and every machine is
+  /// then given them all. The index is the same for any number of shares.
+  [[nodiscard]] IndexShare index_share(int step, int share, int shares,
+                                       const Execution& execution = {}) const;
+  /// Does nothing for a step that is finished already.
+  void finish_index_step(int step, const std::vector<IndexShare>& shares,
+                         const Execution& execution = {});
 
   /// Rows first to first + count - 1: a pure function, safe to call from several threads.
   [[nodiscard]] GraphRows rows(Index first, Index count, const Execution& execution = {}) const;

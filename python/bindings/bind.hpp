@@ -6,6 +6,7 @@
 namespace lnrsi::python {
 
 void bind_clustering(nanobind::module_& module);
+void bind_stages(nanobind::module_& module);
 void bind_transforms(nanobind::module_& module);
 void bind_data(nanobind::module_& module);
 void bind_video(nanobind::module_& module);

@@ -36,6 +36,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   module.def("usable_cores", lnrsi::usable_cores);
   module.def("require_memory", check_memory);
   bind_clustering(module);
+  bind_stages(module);
   bind_transforms(module);
   bind_data(module);
   bind_video(module);

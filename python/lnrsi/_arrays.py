@@ -15,6 +15,13 @@ ImageShape = tuple[int, int]
 CHECKS: dict[str, Any] = {"accept_sparse": True, "ensure_all_finite": False}
 
 
+def is_ready(X: Any) -> bool:
+    """Whether X is a matrix that the core reads as it is."""
+    if type(X) is not np.ndarray or X.ndim != 2:
+        return False
+    return X.size > 0 and X.dtype in (np.float32, np.float64) and X.flags.aligned
+
+
 def unmasked(X: Any) -> Any:
     """A masked entry is a missing one. scikit-learn would use the value under the mask."""
     if not np.ma.isMaskedArray(X):

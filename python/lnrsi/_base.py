@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from ._arrays import CHECKS, Array, as_floats, unmasked
+from ._arrays import CHECKS, Array, as_floats, is_ready, unmasked
 from ._calls import RandomState, execution, seed_from, warn_about
 
 
@@ -37,6 +37,10 @@ class Estimator(BaseEstimator):
         return options
 
     def _points(self, X: Any, *, reset: bool) -> Array:
+        if reset and is_ready(X):  # scikit-learn's checks would take a third of a millisecond.
+            self.n_features_in_ = X.shape[1]
+            vars(self).pop("feature_names_in_", None)
+            return X
         checked = validate_data(self, unmasked(X), reset=reset, **CHECKS)
         return as_floats(checked, self.memory_limit)
 

@@ -4,6 +4,7 @@ Workers run whatever code they are sent, so keep a cluster on a trusted network.
 one, or opens a port. docs/large-data.md says what each machine must hold.
 """
 
+import pickle
 import threading
 import time
 import warnings
@@ -33,10 +34,9 @@ except ImportError as error:
 __all__ = ["fit", "fit_many"]
 
 CHUNKS_PER_WORKER = 8
-# A worker's next block is queued while it works, so that it never waits for the client.
-QUEUED_BLOCKS = 2
-# Blocks shrink to this share of a worker's rows, so that all of the workers end together.
-SMALLEST_BLOCK_SHARE = 1 / 48
+# Blocks shrink to this share of a worker's rows, so that the workers end together. Dask spends
+# over ten milliseconds on each task, so there are few.
+SMALLEST_BLOCK_SHARE = 1 / 16
 MOST_CHUNK_BYTES = 2**27
 
 Fitted = TypeVar("Fitted", bound=Estimator)
@@ -210,6 +210,7 @@ class _Index:
         self._parameters = parameters
         self._seed = seed
         self._builder: _core.GraphBuilder | None = None
+        self._finished = 0
         self._busy = threading.Lock()
 
     @staticmethod
@@ -222,20 +223,33 @@ class _Index:
     def __sizeof__(self) -> int:
         return self.embedded.nbytes
 
-    def search_order(self) -> Array:
+    def share(self, steps: list[list[bytes]], share: int, shares: int) -> bytes:
+        """A share of the step after `steps`. Dask sends one string far faster than many arrays."""
         with self._busy:
-            return self._built().search_order()
+            builder = self._built(steps)
+            pieces = builder.index_share(len(steps), share, shares, threads=_worker_threads())
+        return pickle.dumps(pieces)
 
-    def rows(self, order: Array, span: range) -> tuple[Any, ...]:
+    def search_order(self, steps: list[list[bytes]]) -> Array:
+        with self._busy:
+            return self._built(steps).search_order()
+
+    def rows(self, steps: list[list[bytes]], order: Array, span: range) -> tuple[Any, ...]:
         """One block at a time, on all of the worker's threads."""
         with self._busy:
-            return self._built().rows(order[span.start : span.stop], threads=_worker_threads())
+            return self._built(steps).rows(order[span.start : span.stop], threads=_worker_threads())
 
-    def _built(self) -> _core.GraphBuilder:
+    def _built(self, steps: list[list[bytes]]) -> _core.GraphBuilder:
+        """Every task brings all the steps so far, so that any worker can catch up and run it."""
+        threads = _worker_threads()
         if self._builder is None:
             self._builder = _core.GraphBuilder(
-                self._parameters, self.embedded, self._seed, threads=_worker_threads()
+                self._parameters, self.embedded, self._seed, threads=threads
             )
+        for step in range(self._finished, len(steps)):
+            shares = [pickle.loads(share) for share in steps[step]]
+            self._builder.finish_index_step(step, shares, threads=threads)
+            self._finished += 1
         return self._builder
 
 
@@ -253,7 +267,7 @@ def _spans(n: int, workers: int, block_size: int | None) -> list[range]:
     spans = []
     first = 0
     while first < n:
-        share = (n - first) // (2 * QUEUED_BLOCKS * workers)
+        share = (n - first) // (2 * workers)
         size = block_size or max(1, share, int(SMALLEST_BLOCK_SHARE * n / workers))
         spans.append(range(first, min(n, first + size)))
         first += size
@@ -265,11 +279,17 @@ def _share_out_graph(
 ) -> tuple[list[Future], Future]:
     """The finished blocks, and the order of their rows. A worker gets a block for each it ends."""
     client.wait_for_workers(1)
-    holders = client.who_has([index]).get(index.key, ())
-    workers = sorted(client.nthreads(), key=lambda worker: worker not in holders)
-    # Each worker builds its index at once, but all follow the order of the one that starts first:
-    # processors of different kinds could disagree about it.
-    orders = [_submit(client, worker, _Index.search_order, index) for worker in workers]
+    workers = list(client.nthreads())
+    steps: list[list[Future]] = []
+    for _ in range(_core.INDEX_STEPS):
+        shares = [
+            _submit(client, worker, _Index.share, index, steps, share, len(workers))
+            for share, worker in enumerate(workers)
+        ]
+        steps = [*steps, shares]
+    # Each finishes its index at once, but all follow one's order: processors of different kinds
+    # could disagree about it.
+    orders = [_submit(client, worker, _Index.search_order, index, steps) for worker in workers]
     blocks: list[Future] = []
     sent: dict[Future, tuple[str, range]] = {}
     running = as_completed(loop=client.loop)
@@ -277,11 +297,11 @@ def _share_out_graph(
     def send_block(worker: str) -> None:
         if len(blocks) < len(spans):
             span = spans[len(blocks)]
-            blocks.append(_submit(client, worker, _Index.rows, index, orders[0], span))
+            blocks.append(_submit(client, worker, _Index.rows, index, steps, orders[0], span))
             sent[blocks[-1]] = worker, span
             running.add(blocks[-1])
 
-    for worker in workers * QUEUED_BLOCKS:
+    for worker in workers:
         send_block(worker)
     done = 0
     for block in running:

@@ -14,12 +14,12 @@ constexpr Index kRowsPerListing = 4096;
 
 }  // namespace
 
-LocalGraph::LocalGraph(const ConstRef<float>& points, Metric metric, std::uint64_t seed)
+LocalGraph::LocalGraph(const ConstRef<float>& points, Metric metric, std::uint64_t seed,
+                       Indexing indexing)
     : distinct_(find_distinct(points, metric)),
       compact_(distinct_.has_all() ? MatrixF() : Points(points).copy<float>(distinct_.rows)),
-      points_(distinct_.has_all() ? points : ConstRef<float>(compact_)) {
-  if (distinct_count() > 1) index_.emplace(points_, metric, seed);
-}
+      points_(distinct_.has_all() ? points : ConstRef<float>(compact_)),
+      index_(points_, metric, seed, indexing) {}
 
 Index LocalGraph::distinct_before(Index row) const {
   return std::ranges::lower_bound(distinct_.rows, row) - distinct_.rows.begin();
@@ -37,7 +37,7 @@ LocalGraph::Search LocalGraph::search(std::vector<int> rows, int neighbours) con
   const int possible = static_cast<int>(std::clamp<Index>(distinct_count() - 1, 0, neighbours));
   search.found = length == 0 || possible == 0
                      ? Neighbours{RowMatrix<int>(length, possible), MatrixF(length, possible)}
-                     : index_->of_rows(search.distinct, possible);
+                     : index_.of_rows(search.distinct, possible);
   return search;
 }
 
@@ -46,8 +46,7 @@ LocalGraph::Search LocalGraph::search(Index first, Index count, int neighbours) 
 }
 
 std::vector<int> LocalGraph::search_order() const {
-  if (!index_) return row_range(0, size());
-  std::vector<int> order = index_->search_order();
+  std::vector<int> order = index_.search_order();
   for (int& row : order) row = static_cast<int>(distinct_.rows[row]);
   for (int row = 0; row < size(); ++row) {
     if (distinct_.original[row] != row) order.push_back(row);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
 #include "lnrsi/stages.hpp"
 #include "neighbours/neighbours.hpp"
@@ -14,7 +13,8 @@ namespace lnrsi {
 class LocalGraph {
  public:
   /// The points must outlive it.
-  LocalGraph(const ConstRef<float>& points, Metric metric, std::uint64_t seed);
+  LocalGraph(const ConstRef<float>& points, Metric metric, std::uint64_t seed,
+             Indexing indexing = Indexing::at_once);
   LocalGraph(const LocalGraph&) = delete;
   LocalGraph& operator=(const LocalGraph&) = delete;
 
@@ -36,7 +36,7 @@ class LocalGraph {
 
   [[nodiscard]] Index size() const { return std::ssize(distinct_.original); }
   [[nodiscard]] Index distinct_count() const { return points_.rows(); }
-  [[nodiscard]] bool is_exact() const { return !index_ || index_->is_exact(); }
+  [[nodiscard]] NeighbourIndex& index() { return index_; }
 
  private:
   [[nodiscard]] Index distinct_before(Index row) const;
@@ -44,7 +44,7 @@ class LocalGraph {
   Distinct distinct_;
   MatrixF compact_;  ///< The distinct points, unless they are all of them.
   ConstRef<float> points_;
-  std::optional<NeighbourIndex> index_;
+  NeighbourIndex index_;
 };
 
 }  // namespace lnrsi

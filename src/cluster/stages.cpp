@@ -166,19 +166,32 @@ MatrixF embed_points(const NamedArrays& parameters, const Points& points,
 }
 
 struct GraphBuilder::State {
-  State(const LocalOptions& local, const ConstRef<float>& embedded, std::uint64_t seed)
-      : options(local), graph(embedded, local.metric, seed) {}
+  State(const LocalOptions& local, const ConstRef<float>& embedded, std::uint64_t seed,
+        Indexing indexing)
+      : options(local), graph(embedded, local.metric, seed, indexing) {}
   LocalOptions options;
   LocalGraph graph;
 };
 
 GraphBuilder::GraphBuilder(const NamedArrays& parameters, const Eigen::Ref<const MatrixF>& embedded,
-                           std::uint64_t seed, const Execution& execution) {
+                           std::uint64_t seed, const Execution& execution, Indexing indexing) {
   const Job job(execution);
-  state_ = std::make_unique<State>(from_arrays(parameters).recipe.local, embedded, seed);
+  state_ = std::make_unique<State>(from_arrays(parameters).recipe.local, embedded, seed, indexing);
 }
 
 GraphBuilder::~GraphBuilder() = default;
+
+IndexShare GraphBuilder::index_share(int step, int share, int shares,
+                                     const Execution& execution) const {
+  const Job job(execution);
+  return state_->graph.index().share_of(step, share, shares);
+}
+
+void GraphBuilder::finish_index_step(int step, const std::vector<IndexShare>& shares,
+                                     const Execution& execution) {
+  const Job job(execution);
+  state_->graph.index().finish_step(step, shares);
+}
 
 GraphRows GraphBuilder::rows(Index first, Index count, const Execution& execution) const {
   const Job job(execution);

@@ -11,7 +11,6 @@
 namespace lnrsi {
 namespace {
 
-constexpr Index kQueriesPerSweep = 48;
 constexpr Index kCellsPerFill = 8;
 constexpr Index kCachedFloats = 32768;
 constexpr Index kMostPanelsPerRun = 16;
@@ -66,8 +65,8 @@ CellStore::CellStore(const RowsView& points, Ruler ruler, const CellMembers& mem
   });
 }
 
-CellStore::CellStore(const RowsView& points, bool ignore_sign)
-    : CellStore(points, Ruler(points, ignore_sign), consecutive_runs(points)) {}
+CellStore::CellStore(const RowsView& points, Ruler ruler)
+    : CellStore(points, ruler, consecutive_runs(points)) {}
 
 std::vector<int> row_range(Index first, Index count) {
   std::vector<int> rows(count);

@@ -17,7 +17,7 @@ using CellMembers = std::vector<std::vector<int>>;
 struct CellStore {
   CellStore(const RowsView& points, Ruler ruler, const CellMembers& members);
   /// In runs of consecutive rows, each small enough to stay in the cache.
-  CellStore(const RowsView& points, bool ignore_sign);
+  CellStore(const RowsView& points, Ruler ruler);
 
   [[nodiscard]] Index cells() const { return std::ssize(first_panel) - 1; }
 
@@ -88,6 +88,9 @@ class QueryBatch {
 /// For each listed point of the store, the `count` nearest others, or as many as there are.
 [[nodiscard]] RowMatrix<int> nearest_others(const CellStore& store, std::vector<int> rows,
                                             Index count);
+
+/// How many queries share one pass over all the cells.
+inline constexpr Index kQueriesPerSweep = 48;
 
 /// The true neighbours, from a visit to every cell.
 [[nodiscard]] Neighbours search_all_cells(const CellStore& store, const Queries& queries);

@@ -6,6 +6,7 @@
 
 #include "linalg/metric.hpp"
 #include "linalg/products.hpp"
+#include "lnrsi/index_share.hpp"
 #include "lnrsi/types.hpp"
 
 namespace lnrsi {
@@ -21,8 +22,13 @@ struct Neighbours {
 class NeighbourIndex {
  public:
   /// The points must outlive the index.
-  NeighbourIndex(const ConstRef<float>& points, Metric metric, std::uint64_t seed);
+  NeighbourIndex(const ConstRef<float>& points, Metric metric, std::uint64_t seed,
+                 Indexing indexing = Indexing::at_once);
   ~NeighbourIndex();
+
+  /// For Indexing::in_shares, as GraphBuilder describes.
+  [[nodiscard]] IndexShare share_of(int step, int share, int shares) const;
+  void finish_step(int step, const std::vector<IndexShare>& shares);
 
   /// The neighbours of the index's own rows first to first + count - 1, each without itself.
   [[nodiscard]] Neighbours of_rows(Index first, Index count, int neighbours) const;

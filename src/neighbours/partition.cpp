@@ -4,96 +4,41 @@
 #include <cmath>
 #include <functional>
 #include <iterator>
+#include <optional>
 #include <utility>
 
 #include "linalg/kmeans.hpp"
+#include "neighbours/splitter.hpp"
 #include "runtime/groups.hpp"
-#include "runtime/job.hpp"
-#include "runtime/random.hpp"
 
 namespace lnrsi {
 namespace {
 
 constexpr Index kPointsPerCell = 96;
-constexpr Index kTrainingPointsPerCentre = 16;
 constexpr double kMostParts = 56;
-constexpr int kCellIterations = 4;
-constexpr Index kRowsPerAssignment = 1024;
+constexpr Index kRowsPerPiece = 8192;
+constexpr Index kCellsPerPiece = 64;
 /// How many nearby cells a point may move to.
 constexpr Index kRivalCells = 47;
 constexpr double kStrayShare = 0.02;
 constexpr Index kMostStrays = 30000;
-constexpr float kNarrowCosine = 0.99F;
 
-struct Split {
-  CellMembers members;
-  MatrixF centres;  ///< Scaled by the ruler.
-};
+Index cells_for(Index points) { return (points + kPointsPerCell - 1) / kPointsPerCell; }
 
-/// k-means works with products, which are accurate only near the origin, so rows are moved there.
-/// Unit rows without sign allow that only within a narrow cone, once they are flipped into it.
-class LocalView {
- public:
-  /// A view from the first of the given rows.
-  LocalView(const Ruler& ruler, const MatrixF& rows) : origin_(rows.row(0)) {
-    if (!ruler.ignore_sign) return;
-    flips_ = std::ranges::all_of(row_range(0, rows.rows()), [&](int i) {
-      return std::abs(rows.row(i).dot(origin_)) > kNarrowCosine;
-    });
-    ignores_sign_ = !flips_;
-    if (ignores_sign_) origin_.setZero();
-  }
+/// How many parts each of `levels` of k-means makes.
+Index parts_for(Index points, int levels) {
+  return std::lround(std::pow(cells_for(points), 1.0 / levels));
+}
 
-  [[nodiscard]] bool ignores_sign() const { return ignores_sign_; }
+Index pieces_for(Index count, Index per_piece) { return (count + per_piece - 1) / per_piece; }
 
-  [[nodiscard]] MatrixF to_local(MatrixF rows) const {
-    if (ignores_sign_) return rows;
-    for (auto row : rows.rowwise()) {
-      if (flips_ && row.dot(origin_) < 0) row *= -1;
-      row -= origin_;
-    }
-    return rows;
-  }
-
-  [[nodiscard]] MatrixF from_local(MatrixF rows) const {
-    rows.rowwise() += origin_;
-    if (flips_) rows.rowwise().normalize();
-    return rows;
-  }
-
- private:
-  Eigen::RowVectorXf origin_;
-  bool flips_ = false;
-  bool ignores_sign_ = false;
-};
-
-/// Splits the listed rows by k-means on a sample of them. Parts may be empty.
-Split split_rows(const RowsView& points, const Ruler& ruler, const std::vector<int>& rows,
-                 Index parts, std::uint64_t seed) {
-  const Index n = std::ssize(rows);
-  std::vector<int> sample;
-  for (const Index i : Random(seed).sample(n, kTrainingPointsPerCentre * parts)) {
-    sample.push_back(rows[i]);
-  }
-  MatrixF training = ruler.place(points, sample);
-  const LocalView view(ruler, training);
-  const KMeansOptions options{.starts = 1,
-                              .max_iterations = kCellIterations,
-                              .ignore_sign = view.ignores_sign(),
-                              .seed = seed};
-  const MatrixF centres =
-      kmeans(view.to_local(std::move(training)), static_cast<int>(parts), options).centres;
-  Split split{.centres = view.from_local(centres)};
-  Labels labels(n);
-  parallel_blocks(n, kRowsPerAssignment, [&](Index first, Index count) {
-    const MatrixF local = view.to_local(ruler.place(points, std::span(rows).subspan(first, count)));
-    std::ranges::copy(nearest_centres(local, centres, view.ignores_sign()), &labels[first]);
-  });
-  split.members = group_members<int>(labels, parts);
-  for (auto& part : split.members) {
+/// The rows by their labels. Parts may be empty.
+CellMembers parts_of(const std::vector<int>& rows, const Labels& labels, Index parts) {
+  CellMembers members = group_members<int>(labels, parts);
+  for (auto& part : members) {
     for (int& position : part) position = rows[position];
   }
-  return split;
+  return members;
 }
 
 CellMembers without_empty(CellMembers cells) {
@@ -101,27 +46,26 @@ CellMembers without_empty(CellMembers cells) {
   return cells;
 }
 
-Index cells_for(Index points) { return (points + kPointsPerCell - 1) / kPointsPerCell; }
+void append_rows(MatrixF& rows, const MatrixF& more) {
+  rows.conservativeResize(rows.rows() + more.rows(), more.cols());
+  rows.bottomRows(more.rows()) = more;
+}
 
-/// k-means within each region of a coarser k-means, `levels` deep.
-Split split_in_levels(const RowsView& points, const Ruler& ruler, const std::vector<int>& rows,
-                      int levels, std::uint64_t seed) {
-  const Index parts = std::lround(std::pow(cells_for(std::ssize(rows)), 1.0 / levels));
-  Split top = split_rows(points, ruler, rows, parts, seed);
-  if (levels == 1) return top;
-  CellMembers regions = without_empty(std::move(top.members));
-  // Threads end together if the largest tasks come first.
-  std::ranges::stable_sort(regions, std::greater(), std::ranges::size);
-  std::vector<Split> splits(regions.size());
-  parallel_for(std::ssize(regions), [&](Index r) {
-    splits[r] = split_in_levels(points, ruler, regions[r], levels - 1, seed + r);
-  });
-  Split cells;
-  for (Split& split : splits) std::ranges::move(split.members, std::back_inserter(cells.members));
-  cells.centres.resize(std::ssize(cells.members), points.cols());
-  for (Index next = 0; const Split& split : splits) {
-    cells.centres.middleRows(next, split.centres.rows()) = split.centres;
-    next += split.centres.rows();
+/// k-means within each part of a coarser k-means, `levels` deep. The piece holds each row's cell,
+/// and the cells' centres, scaled by the ruler.
+IndexPiece split_in_levels(const RowsView& points, const Ruler& ruler, const std::vector<int>& rows,
+                           int levels, std::uint64_t seed) {
+  const Splitter splitter(points, ruler, rows, parts_for(std::ssize(rows), levels), seed);
+  IndexPiece cells{splitter.labels_of(rows)};
+  if (levels == 1) return {std::move(cells.numbers), splitter.centres()};
+  for (const auto& places : without_empty(group_members<int>(cells.numbers, splitter.parts()))) {
+    std::vector<int> part = places;
+    for (int& place : part) place = rows[place];
+    const IndexPiece inner = split_in_levels(points, ruler, part, levels - 1, ++seed);
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      cells.numbers[places[i]] = static_cast<int>(cells.values.rows()) + inner.numbers[i];
+    }
+    append_rows(cells.values, inner.values);
   }
   return cells;
 }
@@ -132,28 +76,29 @@ struct Placement {
 };
 
 /// The regions' borders cut cells badly. Letting points cross them halves the search's work.
-Placement move_to_nearby_cells(const RowsView& points, const Ruler& ruler, const Split& cells,
-                               const CellStore& all_centres) {
-  const RowMatrix<int> around =
-      nearest_others(all_centres, row_range(0, cells.centres.rows()), kRivalCells);
-  Placement placement{Labels(points.rows()), std::vector<float>(points.rows())};
-  parallel_for(around.rows(), [&](Index cell) {
-    std::vector<Index> rivals{cell};
-    std::ranges::copy(around.row(cell), std::back_inserter(rivals));
-    const std::vector<int>& members = cells.members[cell];
-    const MatrixF rival_centres = Points(cells.centres).copy<float>(rivals);
+/// The piece holds the new cell of each listed cell's points in turn, and their squared distances.
+IndexPiece move_to_nearby_cells(const RowsView& points, const Ruler& ruler,
+                                const CellMembers& members, const CellStore& all_centres,
+                                const std::vector<int>& cells) {
+  const RowMatrix<int> around = nearest_others(all_centres, cells, kRivalCells);
+  Labels labels;
+  std::vector<float> distances;
+  for (Index c = 0; c < around.rows(); ++c) {
+    std::vector<Index> rivals{cells[c]};
+    std::ranges::copy(around.row(c), std::back_inserter(rivals));
+    const MatrixF rival_centres = Points(all_centres.points).copy<float>(rivals);
     const LocalView view(ruler, rival_centres);
     const MatrixF centres = view.to_local(rival_centres);
-    const MatrixF local = view.to_local(ruler.place(points, members));
+    const MatrixF local = view.to_local(ruler.place(points, members[cells[c]]));
     const Labels nearest = nearest_centres(local, centres, view.ignores_sign());
     for (Index i = 0; i < local.rows(); ++i) {
       const auto centre = centres.row(nearest[i]);
       const float sign = view.ignores_sign() && local.row(i).dot(centre) < 0 ? -1 : 1;
-      placement.labels[members[i]] = static_cast<int>(rivals[nearest[i]]);
-      placement.distances[members[i]] = (local.row(i) - sign * centre).squaredNorm();
+      labels.push_back(static_cast<int>(rivals[nearest[i]]));
+      distances.push_back((local.row(i) - sign * centre).squaredNorm());
     }
-  });
-  return placement;
+  }
+  return {std::move(labels), Eigen::Map<MatrixF>(distances.data(), std::ssize(distances), 1)};
 }
 
 /// A few points land in a region far from their like. There they would find only each other and
@@ -172,14 +117,108 @@ void rehome_strays(const RowsView& points, const Ruler& ruler, const CellStore& 
 
 }  // namespace
 
-CellMembers kmeans_cells(const RowsView& points, const Ruler& ruler, std::uint64_t seed) {
-  const auto levels =
-      static_cast<int>(1 + std::log(cells_for(points.rows())) / std::log(kMostParts));
-  const Split cells = split_in_levels(points, ruler, row_range(0, points.rows()), levels, seed);
-  const CellStore centres(view_rows(cells.centres), ruler.ignore_sign);
-  Placement placement = move_to_nearby_cells(points, ruler, cells, centres);
-  rehome_strays(points, ruler, centres, placement);
-  return without_empty(group_members<int>(placement.labels, cells.centres.rows()));
+void check_piece(const IndexPiece& piece, Index count, Index bound, Index values) {
+  const auto is_within = [&](int number) { return number >= 0 && number < bound; };
+  if (std::ssize(piece.numbers) != count || piece.values.size() != values ||
+      !std::ranges::all_of(piece.numbers, is_within)) {
+    throw InputError("a share of the index belongs to another step, or to other points");
+  }
+}
+
+struct Partition::State {
+  RowsView points;
+  Ruler ruler;
+  std::uint64_t seed;
+  int levels = static_cast<int>(1 + std::log(cells_for(points.rows())) / std::log(kMostParts));
+  Splitter top{points, ruler, row_range(0, points.rows()), parts_for(points.rows(), levels), seed};
+  CellMembers regions;
+  CellMembers cells;
+  MatrixF centres;
+  std::optional<CellStore> centre_store;
+};
+
+Partition::Partition(const RowsView& points, const Ruler& ruler, std::uint64_t seed)
+    : state_(new State{points, ruler, seed}) {}
+
+Partition::~Partition() = default;
+
+SharedStep Partition::find_regions() {
+  State& s = *state_;
+  const Index n = s.points.rows();
+  const auto length = [n](Index task) { return std::min(kRowsPerPiece, n - task * kRowsPerPiece); };
+  const auto run = [&s, length](Index task) {
+    return IndexPiece{s.top.labels_of(row_range(task * kRowsPerPiece, length(task)))};
+  };
+  const auto finish = [&s, length](const std::vector<const IndexPiece*>& pieces) {
+    Labels labels;
+    for (Index task = 0; const IndexPiece* piece : pieces) {
+      check_piece(*piece, length(task++), s.top.parts(), 0);
+      labels.insert(labels.end(), piece->numbers.begin(), piece->numbers.end());
+    }
+    if (s.levels == 1) {
+      s.cells = group_members<int>(labels, s.top.parts());
+      s.centres = s.top.centres();
+      return;
+    }
+    s.regions = without_empty(group_members<int>(labels, s.top.parts()));
+    // Threads end together if the largest tasks come first.
+    std::ranges::stable_sort(s.regions, std::greater(), std::ranges::size);
+  };
+  return {pieces_for(n, kRowsPerPiece), run, finish};
+}
+
+SharedStep Partition::split_regions() {
+  State& s = *state_;
+  const auto run = [&s](Index region) {
+    return split_in_levels(s.points, s.ruler, s.regions[region], s.levels - 1, s.seed + region);
+  };
+  const auto finish = [&s](const std::vector<const IndexPiece*>& pieces) {
+    CellMembers cells;
+    MatrixF centres(0, s.points.cols());
+    for (Index region = 0; const IndexPiece* piece : pieces) {
+      const std::vector<int>& rows = s.regions[region++];
+      const Index count = piece->values.rows();
+      check_piece(*piece, std::ssize(rows), count, count * centres.cols());
+      std::ranges::move(parts_of(rows, piece->numbers, count), std::back_inserter(cells));
+      append_rows(centres, piece->values);
+    }
+    if (s.levels > 1) {
+      s.cells = std::move(cells);
+      s.centres = std::move(centres);
+    }
+    s.centre_store.emplace(view_rows(s.centres), Ruler(view_rows(s.centres), s.ruler.ignore_sign));
+  };
+  return {std::ssize(s.regions), run, finish};
+}
+
+SharedStep Partition::settle_points(std::function<void(const CellMembers&)> take) {
+  const State& s = *state_;
+  const CellStore& centres = s.centre_store.value();
+  const Index count = std::ssize(s.cells);
+  const auto cells_of = [count](Index task) {
+    return row_range(task * kCellsPerPiece,
+                     std::min(kCellsPerPiece, count - task * kCellsPerPiece));
+  };
+  const auto run = [&s, &centres, cells_of](Index task) {
+    return move_to_nearby_cells(s.points, s.ruler, s.cells, centres, cells_of(task));
+  };
+  const auto finish = [&s, &centres, count, cells_of,
+                       take = std::move(take)](const std::vector<const IndexPiece*>& pieces) {
+    Placement placement{Labels(s.points.rows()), std::vector<float>(s.points.rows())};
+    for (Index task = 0; const IndexPiece* piece : pieces) {
+      std::vector<int> moved;
+      for (const int cell : cells_of(task++))
+        std::ranges::copy(s.cells[cell], std::back_inserter(moved));
+      check_piece(*piece, std::ssize(moved), count, std::ssize(moved));
+      for (Index i = 0; i < std::ssize(moved); ++i) {
+        placement.labels[moved[i]] = piece->numbers[i];
+        placement.distances[moved[i]] = piece->values(i);
+      }
+    }
+    rehome_strays(s.points, s.ruler, centres, placement);
+    take(without_empty(group_members<int>(placement.labels, count)));
+  };
+  return {pieces_for(count, kCellsPerPiece), run, finish};
 }
 
 }  // namespace lnrsi

@@ -11,7 +11,7 @@
 namespace lnrsi {
 namespace {
 
-constexpr Index kCalibrationQueries = 192;
+constexpr Index kCalibrationQueries = 4 * kQueriesPerSweep;
 /// The search radius is the distance to at least this many neighbours, which makes it steady.
 constexpr int kRadiusNeighbours = 16;
 /// The shares of the sample's true neighbours that the margin, and the cells considered, cover.
@@ -33,11 +33,17 @@ constexpr Index kQueriesPerHoming = 16384;
 
 }  // namespace
 
-Prober::Prober(const CellStore& store, std::uint64_t seed)
+Queries calibration_sample(const RowsView& points, std::uint64_t seed) {
+  const std::vector<Index> drawn = Random(seed).sample(points.rows(), kCalibrationQueries);
+  return {points, {drawn.begin(), drawn.end()}, true, kRadiusNeighbours};
+}
+
+Prober::Prober(const CellStore& store, const Queries& sample, const Neighbours& truth)
     : store_(store),
       centre_offsets_(store.ruler.offsets(store.centres)),
-      centre_store_(view_rows(store.centres), store.ruler.ignore_sign) {
-  calibrate(seed);
+      centre_store_(view_rows(store.centres),
+                    Ruler(view_rows(store.centres), store.ruler.ignore_sign)) {
+  calibrate(sample, truth);
 }
 
 MatrixF Prober::centre_distances(std::span<const int> cells, const MatrixF& placed) const {
@@ -79,10 +85,7 @@ MatrixF Prober::gaps(std::span<const int> cells, const MatrixF& placed) const {
   return gaps;
 }
 
-void Prober::calibrate(std::uint64_t seed) {
-  const std::vector<Index> drawn = Random(seed).sample(store_.points.rows(), kCalibrationQueries);
-  const Queries sample{store_.points, {drawn.begin(), drawn.end()}, true, kRadiusNeighbours};
-  const Neighbours truth = search_all_cells(store_, sample);
+void Prober::calibrate(const Queries& sample, const Neighbours& truth) {
   const Index count = truth.indices.rows();
   const std::vector<int> all_cells = row_range(0, store_.cells());
   const std::vector<int> homes = home_cells(sample);

@@ -6,6 +6,9 @@
 
 namespace lnrsi {
 
+/// The points that a prober is calibrated on.
+[[nodiscard]] Queries calibration_sample(const RowsView& points, std::uint64_t seed);
+
 /// Approximate search. A query considers the cells around its home cell, nearest first, and visits
 /// those whose gap to it is at most `margin` times its squared search radius so far.
 ///
@@ -13,8 +16,8 @@ namespace lnrsi {
 /// sample. So flat data is searched narrowly, and data that fills many dimensions widely.
 class Prober {
  public:
-  /// The store must outlive the prober.
-  Prober(const CellStore& store, std::uint64_t seed);
+  /// The store must outlive the prober. `truth` holds the true neighbours of the sample.
+  Prober(const CellStore& store, const Queries& sample, const Neighbours& truth);
   Prober(const Prober&) = delete;
   Prober& operator=(const Prober&) = delete;
 
@@ -24,7 +27,7 @@ class Prober {
   [[nodiscard]] double visited_share() const { return visited_share_; }
 
  private:
-  void calibrate(std::uint64_t seed);
+  void calibrate(const Queries& sample, const Neighbours& truth);
   [[nodiscard]] std::vector<int> home_cells(const Queries& queries) const;
   /// Squared distances from each listed centre, by row, to each placed point.
   [[nodiscard]] MatrixF centre_distances(std::span<const int> cells, const MatrixF& placed) const;

@@ -12,7 +12,7 @@
 namespace lnrsi {
 namespace {
 
-constexpr Index kHashBlock = 256;
+constexpr Index kHashBlock = 64;
 constexpr Index kHashesAhead = 16;
 /// Unit rows are compared on a grid of this many steps. The points of a line differ in direction
 /// by rounding alone, and a graph of their neighbours would trace that rounding.

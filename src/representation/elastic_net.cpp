@@ -18,7 +18,7 @@ namespace {
 
 constexpr Index kCodedTogether = 128;
 /// A working set gains this many points a round, or its own size if that is more.
-constexpr Index kLeastNewcomers = 24;
+constexpr Index kLeastNewcomers = 48;
 /// Of equally good points the first is taken, so that the points on one line share a partner.
 constexpr double kOrderPreference = 1e-10;
 /// A ridge this small beside the fit lets the exact solver exchange dependent points.

@@ -5,25 +5,10 @@ from pathlib import Path
 
 SOURCE = Path(__file__).parents[2] / "src"
 LOWEST_FIRST = [
-    "runtime",
-    "linalg",
-    "score",
-    "rpca",
-    "prepare",
-    "neighbours",
-    "representation",
-    "affinity",
-    "spectral",
-    "refine",
-    "methods",
-    "synth",
-    "background",
-    "motion",
-    "cluster",
-    "media",
-    "io",
-    "report",
-    "cli",
+    *("runtime", "linalg", "score", "rpca"),
+    *("prepare", "neighbours", "representation", "affinity", "spectral", "refine"),
+    *("methods", "synth", "background", "motion", "cluster"),
+    *("media", "io", "report", "cli"),
 ]
 
 

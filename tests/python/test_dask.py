@@ -105,9 +105,8 @@ print([one.n_clusters_ for one in fitted], psutil.Process().net_connections())
     assert python(script) == "[2, 2] []\n"
 
 
-@pytest.mark.filterwarnings("ignore:.*isolated")
-@pytest.mark.parametrize("task", ["embed", "rows"])
-def test_killing_a_worker_midway_changes_nothing(task, client, hard, tmp_path):
+@pytest.mark.parametrize("task", ["embed", "share", "rows"])
+def test_killing_a_worker_midway_changes_nothing(task, client, tmp_path):
     class DiesOnce(WorkerPlugin):
         """The first worker to start its third such task kills itself, results and all."""
 
@@ -123,9 +122,10 @@ def test_killing_a_worker_midway_changes_nothing(task, client, hard, tmp_path):
                     return
                 os.kill(os.getpid(), signal.SIGKILL)
 
-    X, local = hard
+    X = lnrsi.make_subspaces(16_000, 30, noise=0.2)[0]  # Enough for an index with cells.
+    local = lnrsi.LNRSI(5).fit(X)
     client.register_plugin(DiesOnce(), name="dies-once")
-    found = lnrsi.dask.fit(clone(local), X, client, block_size=300)
+    found = lnrsi.dask.fit(clone(local), X, client, block_size=1600)
     client.wait_for_workers(2)
     client.unregister_worker_plugin("dies-once")
     assert not psutil.pid_exists(int((tmp_path / "victim").read_text()))

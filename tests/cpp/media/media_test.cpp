@@ -6,6 +6,8 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include "runtime/job.hpp"
+
 namespace lnrsi::media {
 namespace {
 
@@ -81,6 +83,20 @@ TEST_F(Media, BadImagesAreRefused) {
   }
   const fs::path smaller = saved("b.png", encode_png(sliding_texture(0, {8, 8})));
   EXPECT_THROW(count_frames(open_frames({saved("a.png", whole), smaller})), InputError);
+}
+
+TEST_F(Media, AnImageTooLargeForMemoryIsRefusedBeforeDecoding) {
+  const auto refusal = [](const fs::path& file) -> std::string {
+    try {
+      return (void)read_grey_image(file), "";
+    } catch (const InputError& error) {
+      return error.what();
+    }
+  };
+  const Job job({.memory = 1U << 20U});
+  const Frame blank{{1000, 900}, 1, std::vector<std::uint8_t>(900'000)};
+  EXPECT_NE(refusal(saved("blank.png", encode_png(blank))).find("1000x900"), std::string::npos);
+  EXPECT_NE(refusal(saved("vast.pgm", "P5 60000 60000 255\n")).find("2^30"), std::string::npos);
 }
 
 TEST_F(Media, VideosRoundTripAndCutOnesAreRefused) {

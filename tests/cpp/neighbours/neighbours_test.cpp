@@ -202,5 +202,28 @@ TEST(ApproximateNeighbours, CopeWithManyCopiesOfFewPoints) {
   EXPECT_EQ(row_of(found, 9), (std::vector{29997, 29998, 0}));
 }
 
+TEST(Neighbours, SharesBuildTheSameIndex) {
+  const Job job({});
+  MatrixF points = MatrixF::Zero(20000, 12);
+  points.leftCols(3) = Random(5).normal_matrix(points.rows(), 3).cast<float>();
+  const NeighbourIndex whole(points, Metric::euclidean, 1);
+  ASSERT_FALSE(whole.is_exact());
+  NeighbourIndex first(points, Metric::euclidean, 1, Indexing::in_shares);
+  NeighbourIndex second(points, Metric::euclidean, 1, Indexing::in_shares);
+  EXPECT_THROW((void)first.of_rows(0, 1, 5), InputError);
+  EXPECT_THROW((void)first.share_of(1, 0, 1), InputError);
+  for (int step = 0; step < kIndexSteps; ++step) {
+    const std::vector shares{first.share_of(step, 0, 3), second.share_of(step, 1, 3),
+                             first.share_of(step, 2, 3)};
+    EXPECT_THROW(first.finish_step(step, {shares[0]}), InputError);
+    first.finish_step(step, shares);
+    second.finish_step(step, shares);
+    // A lost share can be worked out again later.
+    EXPECT_EQ(first.share_of(step, 1, 3)[0].numbers, shares[1][0].numbers);
+  }
+  EXPECT_EQ(second.search_order(), whole.search_order());
+  EXPECT_EQ(second.of_rows(0, 2000, 5).indices, whole.of_rows(0, 2000, 5).indices);
+}
+
 }  // namespace
 }  // namespace lnrsi
