@@ -179,7 +179,7 @@ def mog2(frames: np.ndarray) -> np.ndarray:
 
 
 def background(folder: Path, n: int, d: int) -> Case:
-    """n pixels in each of d frames. The error is 1 less the F-measure."""
+    """n pixels in each of d frames. The error is 1 less the F-measure of the later half."""
     size = (round(n**0.5),) * 2
     frames, truth = (
         np.array([cv2.resize(frame, size, interpolation=cv2.INTER_NEAREST) for frame in clip[-d:]])
@@ -188,7 +188,7 @@ def background(folder: Path, n: int, d: int) -> Case:
     return Case(
         ["background", scenes.write_video(folder / "clip.avi", frames), "-o", folder / "layers"],
         lambda n_jobs: lnrsi.subtract_background(frames, n_jobs=n_jobs).masks,
-        lambda masks: 100 * (1 - scenes.f_measure(masks, truth)),
+        lambda masks: 100 * (1 - scenes.f_measure(masks[d // 2 :], truth[d // 2 :])),
         others={"MOG2": partial(mog2, frames)},
     )
 

@@ -82,7 +82,7 @@ nb::dict call_cluster_graph(const Packed<float, 1>& weights, const Packed<int, 1
   const Eigen::Map<const Graph> affinity(starts.shape_ptr()[0] - 1, width, weights.shape_ptr()[0],
                                          starts.data(), columns.data(), weights.data());
   Grouping result;
-  call.run([&] { take_over(result, cluster_graph(affinity, options)); });
+  call.run([&] { take_over(result, cluster_graph(copy_graph(affinity), options)); });
   return grouping_dict(result, "cluster");
 }
 

@@ -34,9 +34,11 @@ class GraphClustering(Grouping):
         self
         """
         checked = validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32])
-        graph = sparse.csr_array(checked, copy=True)
+        graph = sparse.csr_array(checked)
         graph.check_format(full_check=True)
-        graph.sum_duplicates()
+        if not graph.has_canonical_format:
+            graph = graph.copy()
+            graph.sum_duplicates()
         if graph.nnz > np.iinfo(np.int32).max:
             raise ValueError(f"the graph has {graph.nnz} edges, but the limit is 2**31 - 1")
         with self._execution() as execution:

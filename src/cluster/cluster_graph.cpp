@@ -3,6 +3,7 @@
 
 #include "affinity/affinity.hpp"
 #include "cluster/grouping.hpp"
+#include "linalg/sparse.hpp"
 #include "lnrsi/cluster.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"
@@ -11,30 +12,37 @@
 namespace lnrsi {
 namespace {
 
+template <typename Visit>
+void each_row(const Graph& graph, const Visit& visit) {
+  parallel_blocks(graph.rows(), kGraphBlock, [&](Index first, Index count) {
+    for (Index i = first; i < first + count; ++i) visit(i);
+  });
+}
+
 void check_affinity(const Graph& affinity) {
   if (affinity.rows() != affinity.cols() || affinity.rows() == 0) {
     throw InputError(text("an affinity matrix must be square and not empty, but this one is ",
                           affinity.rows(), " x ", affinity.cols()));
   }
-  for (Index i = 0; i < affinity.rows(); ++i) {
+  each_row(affinity, [&](Index i) {
     for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
       if (edge.value() >= 0 && std::isfinite(edge.value())) continue;
       throw InputError(text("the affinity at row ", i + 1, ", column ", edge.index() + 1,
                             " (counted from 1) is ", edge.value(),
                             ", but must be finite and not negative"));
     }
-  }
+  });
 }
 
 /// The share of each point's weight that leaves its group.
 VectorF leaving_shares(const Graph& affinity, const Labels& labels) {
   VectorF shares = VectorF::Zero(affinity.rows());
-  for (Index i = 0; i < affinity.rows(); ++i) {
+  each_row(affinity, [&](Index i) {
     const double degree = affinity.row(i).cast<double>().sum();
     for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
       if (labels[edge.index()] != labels[i]) shares[i] += static_cast<float>(edge.value() / degree);
     }
-  }
+  });
   return shares;
 }
 
@@ -45,7 +53,7 @@ Grouping cluster_graph(const Graph& affinity, const ClusterOptions& options) {
   check_affinity(affinity);
   check_k(options.k, affinity.rows());
   check_usable(options.parameters, {}, "a precomputed affinity");
-  Grouping result{.representation = affinity, .affinity = symmetrised(affinity)};
+  Grouping result{.representation = copy_graph(affinity), .affinity = symmetrised(affinity)};
   result.summary.set("method", "precomputed");
   cut_affinity(result, options.k, options.seed, false);
   if (result.k == affinity.rows()) std::iota(result.labels.begin(), result.labels.end(), 0);

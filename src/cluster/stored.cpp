@@ -13,20 +13,23 @@ constexpr double kLeastPositive = std::numeric_limits<double>::denorm_min();
 
 Matrix single(double value) { return Matrix::Constant(1, 1, value); }
 
+/// A finite sum settles it far faster than a look at each entry.
+bool is_finite(const Matrix& array) { return std::isfinite(array.sum()) || array.allFinite(); }
+
 class ArrayReader {
  public:
   explicit ArrayReader(const NamedArrays& arrays) : arrays_(arrays) {}
 
   [[nodiscard]] bool has(const std::string& name) const { return arrays_.contains(name); }
 
-  [[nodiscard]] Matrix matrix(const std::string& name, Index rows, Index cols) const {
+  [[nodiscard]] const Matrix& matrix(const std::string& name, Index rows, Index cols) const {
     if (!has(name)) refuse(name, "is missing");
     const Matrix& array = arrays_.at(name);
     if ((rows != kAnySize && array.rows() != rows) || (cols != kAnySize && array.cols() != cols) ||
         array.size() == 0) {
       refuse(name, text("is ", array.rows(), " x ", array.cols(), ", which does not fit the rest"));
     }
-    if (!array.allFinite()) refuse(name, "is not finite");
+    if (!is_finite(array)) refuse(name, "is not finite");
     return array;
   }
 
@@ -69,7 +72,7 @@ PointMap read_point_map(const ArrayReader& read, Metric metric) {
   }
   const Index features = feature_count(map);
   if (read.has("clean_components")) {
-    const Matrix components = read.matrix("clean_components", kAnySize, features);
+    const Matrix& components = read.matrix("clean_components", kAnySize, features);
     map.cleaning = {read.number("clean_gamma", 0), components,
                     read.matrix("clean_singular_values", components.rows(), 1)};
   }

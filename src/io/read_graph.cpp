@@ -4,6 +4,7 @@
 
 #include "io/contents.hpp"
 #include "io/labels.hpp"
+#include "linalg/sparse.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"
 
@@ -43,6 +44,23 @@ void fit_weights_to_float(SparseEntries& entries, std::vector<std::string>& note
   notes.push_back(text("the weights were divided by the largest, ", largest));
 }
 
+/// Most files list each entry once, row by row, and then there is nothing to sort.
+Graph graph_of_entries(const SparseEntries& entries, Index n) {
+  const auto place = [](const auto& entry) { return std::pair(entry.row(), entry.col()); };
+  Graph graph(n, n);
+  if (std::ranges::adjacent_find(entries, std::greater_equal(), place) != entries.end()) {
+    graph.setFromTriplets(entries.begin(), entries.end());
+    return graph;
+  }
+  for (const auto& entry : entries) ++graph.outerIndexPtr()[entry.row() + 1];
+  allocate_entries(graph);
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    graph.innerIndexPtr()[i] = entries[i].col();
+    graph.valuePtr()[i] = static_cast<float>(entries[i].value());
+  }
+  return graph;
+}
+
 GraphDataset to_graph_dataset(Contents contents) {
   const Shape shape = contents.array.shape;
   if (shape.size() != 2 || shape[0] != shape[1]) {
@@ -53,10 +71,8 @@ GraphDataset to_graph_dataset(Contents contents) {
   constexpr double kBytesPerEntry = 32;  // The entry itself, and two copies while it is sorted.
   require_memory(kBytesPerEntry * double(std::ssize(sparse.entries) + shape[0]), "the graph");
   fit_weights_to_float(sparse.entries, contents.notes);
-  GraphDataset dataset{Graph(shape[0], shape[1]), std::move(contents.row_names),
-                       std::move(contents.truth), std::move(contents.notes)};
-  dataset.graph.setFromTriplets(sparse.entries.begin(), sparse.entries.end());
-  return dataset;
+  return {graph_of_entries(sparse.entries, shape[0]), std::move(contents.row_names),
+          std::move(contents.truth), std::move(contents.notes)};
 }
 
 }  // namespace

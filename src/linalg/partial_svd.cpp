@@ -21,6 +21,10 @@ constexpr double kNormTolerance = 1e-4;
 
 Index width_for(Index rank) { return rank + kSpareVectors + rank / 5; }
 
+bool is_narrow(Index width, Index rows, Index cols) {
+  return width * kDenseShare <= std::min(rows, cols);
+}
+
 template <typename Scalar>
 Svd<Scalar> leading_triplets(const Svd<Scalar>& svd, Index count) {
   return {svd.left.leftCols(count), svd.values.head(count), svd.right.topRows(count)};
@@ -29,8 +33,7 @@ Svd<Scalar> leading_triplets(const Svd<Scalar>& svd, Index count) {
 /// The map that makes rows orthonormal, from their Gram matrix. It is accurate only if they are
 /// nearly orthogonal already, whatever their lengths; otherwise there is none.
 template <typename Scalar>
-std::optional<RowMatrix<Scalar>> orthonormalising_map(const RowMatrix<Scalar>& rows) {
-  const RowMatrix<Scalar> gram = times_transposed(rows, rows);
+std::optional<RowMatrix<Scalar>> orthonormalising_map(const RowMatrix<Scalar>& gram) {
   const Column<Scalar> scales = gram.diagonal().array().rsqrt();
   if (!scales.allFinite() || !gram.allFinite()) return std::nullopt;
   const auto pairs = symmetric_eigen<Scalar>(scales.asDiagonal() * gram * scales.asDiagonal());
@@ -45,7 +48,7 @@ Svd<Scalar> subspace_step(const RowMatrix<Scalar>& matrix, const RowMatrix<Scala
                           RowMatrix<Scalar>& range) {
   range = times_transposed(basis, matrix);
   // Near singular vectors, products on all threads replace a QR factorisation on one.
-  const auto map = orthonormalising_map(range);
+  const auto map = orthonormalising_map(times_transposed(range, range));
   if (!map) {
     orthonormalise_rows(range);
     return thin_svd<Scalar>(times(range, matrix));
@@ -106,16 +109,14 @@ Svd<Scalar> PartialSvd<Scalar>::above(const RowMatrix<Scalar>& matrix, Scalar th
   if (basis_.cols() != matrix.cols()) basis_.resize(0, matrix.cols());
   int steps = basis_.rows() == 0 ? kColdSteps : 1;
   RowMatrix<Scalar> range;
-  for (Index width = width_for(rank_);
-       width * kDenseShare <= std::min(matrix.rows(), matrix.cols()); width *= 2) {
+  for (Index width = width_for(rank_); is_narrow(width, matrix.rows(), matrix.cols()); width *= 2) {
     resize_basis(width, matrix.cols());
     Svd<Scalar> svd;
     for (int step = 0; step < steps; ++step) {
       svd = subspace_step(matrix, basis_, range);
       basis_ = svd.right;
     }
-    rank_ = std::min(most_, (svd.values.array() > threshold).count());
-    if (rank_ + kSpareVectors / 2 <= width) {
+    if (settle_rank(svd.values, threshold)) {
       svd = leading_triplets(svd, rank_);
       svd.left = transposed_times(range, svd.left);
       return svd;
@@ -129,6 +130,43 @@ Svd<Scalar> PartialSvd<Scalar>::above(const RowMatrix<Scalar>& matrix, Scalar th
   return svd;
 }
 
+template <typename Scalar>
+bool PartialSvd<Scalar>::settle_rank(const Column<Scalar>& values, Scalar threshold) {
+  rank_ = std::min(most_, (values.array() > threshold).count());
+  return rank_ + kSpareVectors / 2 <= values.size();
+}
+
+template <typename Scalar>
+const RowMatrix<Scalar>& PartialSvd<Scalar>::basis_to_sketch(Index rows, Index cols) {
+  const bool useful = basis_.rows() > 0 && is_narrow(width_for(rank_), rows, cols);
+  resize_basis(useful ? width_for(rank_) : 0, cols);
+  return basis_;
+}
+
+template <typename Scalar>
+std::optional<Svd<Scalar>> PartialSvd<Scalar>::right_above(const Sketch<Scalar>& sketch,
+                                                           Scalar threshold) {
+  const auto map = orthonormalising_map(sketch.gram);
+  if (!map) return std::nullopt;
+  const Svd<Scalar> svd = thin_svd<Scalar>(times(*map, sketch.product));
+  basis_ = svd.right;
+  if (!settle_rank(svd.values, threshold)) return std::nullopt;
+  return Svd<Scalar>{{}, svd.values.head(rank_), svd.right.topRows(rank_)};
+}
+
+template <typename Scalar>
+void Sketch<Scalar>::add_rows(const ConstRef<Scalar>& rows, const RowMatrix<Scalar>& basis) {
+  if (gram.size() == 0) {
+    gram.setZero(basis.rows(), basis.rows());
+    product.setZero(basis.rows(), basis.cols());
+  }
+  RowMatrix<Scalar> range(rows.rows(), basis.rows());
+  multiply(rows, Op::plain, basis, Op::transposed, range);
+  multiply(range, Op::transposed, range, Op::plain, gram, 1, 1);
+  multiply(range, Op::transposed, rows, Op::plain, product, 1, 1);
+}
+
+template struct Sketch<double>;
 template Svd<float> svd_above(const MatrixF&, float);
 template Svd<double> svd_above(const Matrix&, double);
 template float spectral_norm(const MatrixF&);

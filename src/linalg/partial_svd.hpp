@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
@@ -16,6 +17,16 @@ template <typename Scalar>
 template <typename Scalar>
 [[nodiscard]] Scalar spectral_norm(const RowMatrix<Scalar>& matrix);
 
+/// All that a step of subspace iteration needs of a matrix A, summed over blocks of its rows.
+/// With P = A basis^T, it holds P^T P and P^T A.
+template <typename Scalar>
+struct Sketch {
+  RowMatrix<Scalar> gram;
+  RowMatrix<Scalar> product;
+
+  void add_rows(const ConstRef<Scalar>& rows, const RowMatrix<Scalar>& basis);
+};
+
 /// Follows the leading singular triplets of a matrix that changes a little from call to call.
 ///
 /// Each call takes a step of subspace iteration from the last call's vectors and a few spare ones,
@@ -30,7 +41,16 @@ class PartialSvd {
   /// The triplets whose value exceeds `threshold`; there may be none.
   [[nodiscard]] Svd<Scalar> above(const RowMatrix<Scalar>& matrix, Scalar threshold);
 
+  /// A caller that passes over the matrix anyway can sketch it meanwhile, against this basis, and
+  /// so spare the next call its own passes. It has no rows when a sketch would be of no use.
+  [[nodiscard]] const RowMatrix<Scalar>& basis_to_sketch(Index rows, Index cols);
+  /// The triplets without their left vectors; nothing if the sketch leaves them to above().
+  [[nodiscard]] std::optional<Svd<Scalar>> right_above(const Sketch<Scalar>& sketch,
+                                                       Scalar threshold);
+
  private:
+  /// Notes the rank, and returns whether the values reach far enough past it to be sure.
+  bool settle_rank(const Column<Scalar>& values, Scalar threshold);
   void resize_basis(Index width, Index cols);
 
   RowMatrix<Scalar> basis_;  ///< The right singular vectors so far.

@@ -1,6 +1,7 @@
 #include "linalg/products.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 #include "runtime/job.hpp"
@@ -28,6 +29,14 @@ void call_gemm(Gemm gemm, const ConstRef<Scalar>& a, Op op_a, const ConstRef<Sca
   const int stride_b = stride(b);
   const int stride_out = stride(out);
   if (rows == 0 || cols == 0) return;
+  if (keep == 0) {  // OpenBLAS clears its output several times more slowly.
+    if (stride_out == cols) {
+      std::memset(out.data(), 0, out.size() * sizeof(Scalar));
+    } else {
+      out.setZero();
+    }
+    keep = 1;
+  }
   // BLAS is column-major, so it is asked for the transposed product.
   gemm(op_b == Op::plain ? "N" : "T", op_a == Op::plain ? "N" : "T", &cols, &rows, &inner, &scale,
        b.data(), &stride_b, a.data(), &stride_a, &keep, out.data(), &stride_out);

@@ -5,16 +5,8 @@
 
 #include "runtime/job.hpp"
 #include "runtime/pages.hpp"
-#include "runtime/vectorised.hpp"
 
 namespace lnrsi {
-
-LNRSI_VECTORISED float largest_size(const float* row, Index n) {
-  float largest = 0;
-#pragma omp simd reduction(max : largest)
-  for (Index j = 0; j < n; ++j) largest = std::abs(row[j]) > largest ? std::abs(row[j]) : largest;
-  return largest;
-}
 
 template <typename Scalar>
 RowMatrix<Scalar> unit_rows(const Points& points) {

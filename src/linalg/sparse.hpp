@@ -52,6 +52,15 @@ template <typename Visit>
 /// The entries of a dense matrix whose size exceeds `floor` times the largest in their row.
 [[nodiscard]] Graph graph_from_dense(const ConstRef<float>& dense, float floor = 0);
 
+/// A copy of a graph, or of a map of one.
+template <typename Sparse>
+[[nodiscard]] Graph copy_graph(const Sparse& graph) {
+  return assemble_graph(graph.rows(), graph.cols(), [&](Index i, const auto& emit) {
+    for (typename Sparse::InnerIterator edge(graph, i); edge; ++edge)
+      emit(edge.index(), edge.value());
+  });
+}
+
 [[nodiscard]] Graph transposed(const Graph& graph);
 
 /// The graph as one over n points, among which its own point i is places[i].

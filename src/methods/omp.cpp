@@ -9,6 +9,7 @@
 #include "linalg/sparse.hpp"
 #include "methods/row_space.hpp"
 #include "methods/strongest.hpp"
+#include "representation/screen.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"
@@ -20,11 +21,11 @@ constexpr Index kPursuitAtoms = 10;
 constexpr Index kLeastPursuitAtoms = 3;
 /// A point is explained once its residual is this share of its length.
 constexpr double kPursuitTolerance = 1e-3;
-constexpr Index kPursuedTogether = 96;
+constexpr Index kPursuedTogether = 192;
 /// Correlations this close are tied. The first wins, so that points on one line share a partner.
-constexpr float kTiedCorrelation = 1 - 1e-6F;
+constexpr double kTiedCorrelation = 1 - 1e-6;
 /// Correlations below this, with a residual of length 1, are rounding errors.
-constexpr float kLeastCorrelation = 1e-5F;
+constexpr double kLeastCorrelation = 1e-5;
 
 /// One point's pursuit: a QR factorisation of the atoms chosen so far, grown by Gram-Schmidt.
 class Pursuit {
@@ -80,35 +81,43 @@ Index default_atoms(const RowSpace& space, const MethodInput& input) {
   return std::clamp((space.signal_rank + k - 1) / k, kLeastPursuitAtoms, kPursuitAtoms);
 }
 
-/// The entry of largest size, or -1 if all are rounding errors.
-int best_atom(const float* correlations, Index n) {
-  const float best = largest_size(correlations, n);
+/// The other point that is most correlated with a direction, or -1 if all are rounding errors.
+int best_atom(const Matrix& atoms, Index point, Matrix::RowXpr direction,
+              std::vector<int> candidates) {
+  std::erase(candidates, point);
+  Vector sizes(candidates.size());
+  for (Index c = 0; c < sizes.size(); ++c)
+    sizes[c] = std::abs(direction.dot(atoms.row(candidates[c])));
+  const double best = candidates.empty() ? 0 : sizes.maxCoeff();
   if (best < kLeastCorrelation) return -1;
-  const auto is_best = [&](float value) { return std::abs(value) >= kTiedCorrelation * best; };
-  return static_cast<int>(std::find_if(correlations, correlations + n, is_best) - correlations);
+  const auto is_best = [&](double size) { return size >= kTiedCorrelation * best; };
+  return candidates[std::find_if(sizes.begin(), sizes.end(), is_best) - sizes.begin()];
 }
 
 /// Pursues a block of points in step, so that one matrix product correlates all their residuals.
-std::vector<Pursuit> pursue_block(const Matrix& points, const MatrixF& atoms, Index first,
-                                  Index count, Index steps, double tolerance) {
+std::vector<Pursuit> pursue_block(const Matrix& points, const Matrix& atoms,
+                                  const SlopeScreen& screen, Index first, Index count, Index steps,
+                                  double tolerance) {
   std::vector<Pursuit> pursuits;
   pursuits.reserve(count);
   for (Index i = 0; i < count; ++i) pursuits.emplace_back(points, first + i, steps);
   std::vector<Index> open(count);
   std::iota(open.begin(), open.end(), 0);
-  MatrixF residuals(count, points.cols());
-  MatrixF correlations(count, points.rows());
+  Matrix residuals(count, points.cols());
   for (Index step = 0; step < steps; ++step) {
     check_interrupt();
     std::erase_if(open, [&](Index i) { return i < 0 || pursuits[i].remaining() <= tolerance; });
     const Index rows = std::ssize(open);
+    if (rows == 0) break;
     for (Index row = 0; row < rows; ++row) {
-      residuals.row(row) = pursuits[open[row]].residual().normalized().cast<float>();
+      residuals.row(row) = pursuits[open[row]].residual().normalized();
     }
-    multiply(residuals.topRows(rows), Op::plain, atoms, Op::transposed, correlations.topRows(rows));
+    // The point itself may be the best of all, so two are asked for.
+    auto best = screen.steepest(residuals.topRows(rows), Vector::Zero(rows),
+                                std::vector<Index>(rows, 2), kLeastCorrelation);
     for (Index row = 0; row < rows; ++row) {
-      correlations(row, first + open[row]) = 0;
-      const int atom = best_atom(correlations.row(row).data(), points.rows());
+      const int atom =
+          best_atom(atoms, first + open[row], residuals.row(row), std::move(best[row]));
       if (atom < 0) {
         open[row] = -1;
       } else {
@@ -136,12 +145,13 @@ LearnedGraph learn_omp(const MethodInput& input, Summary& summary) {
   require_memory(thread_count() * kPursuedTogether * (4.0 * n + 16.0 * steps * points.cols()),
                  text("omp with ", steps, " neighbours"), "use fewer neighbours or threads");
 
-  MatrixF atoms(n, points.cols());
-  for (Index i = 0; i < n; ++i) atoms.row(i) = points.row(i).normalized().cast<float>();
+  const Matrix atoms = unit_rows<double>(points);
+  const SlopeScreen screen(atoms);
   RowMatrix<int> columns(n, steps);
   MatrixF weights = MatrixF::Zero(n, steps);
   parallel_blocks(n, kPursuedTogether, [&](Index first, Index count) {
-    std::vector<Pursuit> pursuits = pursue_block(points, atoms, first, count, steps, tolerance);
+    std::vector<Pursuit> pursuits =
+        pursue_block(points, atoms, screen, first, count, steps, tolerance);
     for (Index i = 0; i < count; ++i) {
       pursuits[i].write(columns.row(first + i).data(), weights.row(first + i).data());
     }

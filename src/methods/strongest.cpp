@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "affinity/affinity.hpp"
-#include "linalg/scaling.hpp"
 #include "linalg/sparse.hpp"
 #include "neighbours/neighbours.hpp"
 #include "runtime/job.hpp"
@@ -32,7 +31,7 @@ Graph without_rounding_errors(const RowMatrix<int>& columns, MatrixF weights) {
   parallel_blocks(weights.rows(), kStrongestRows, [&](Index first, Index count) {
     for (Index i = first; i < first + count; ++i) {
       auto row = weights.row(i).array();
-      const float least = kRoundingWeight * largest_size(row.data(), row.size());
+      const float least = kRoundingWeight * row.abs().maxCoeff();
       row = (row.abs() > least).select(row, 0);
     }
   });
@@ -145,7 +144,7 @@ LearnedGraph with_balanced_affinity(Graph&& representation) {
   for (Index i = 0; i < balanced.rows(); ++i) {
     const int* const bounds = balanced.outerIndexPtr() + i;
     Eigen::Map<VectorF> row(balanced.valuePtr() + bounds[0], bounds[1] - bounds[0]);
-    row /= largest_size(row.data(), row.size());
+    if (row.size() > 0) row /= row.cwiseAbs().maxCoeff();
   }
   LearnedGraph graphs = with_plain_affinity(std::move(balanced));
   graphs.representation.swap(representation);

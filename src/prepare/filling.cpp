@@ -11,6 +11,7 @@ namespace lnrsi {
 namespace {
 
 constexpr Index kFillingRank = 64;
+constexpr Index kAveragedColumns = 64;
 constexpr int kFillingRounds = 10;
 constexpr int kStepsPerRound = 4;
 constexpr int kStepsForNewRows = 24;
@@ -49,11 +50,16 @@ Filling fit_filling(const Points& sample, std::uint64_t seed) {
   const Index d = sample.cols();
   Filling filling{Matrix::Zero(1, d), Matrix::Ones(1, d), Matrix(0, d)};
   Matrix seen = Matrix::Zero(1, d);
-  for (Index i = 0; i < sample.rows(); ++i) {
-    const Matrix row = sample.middle_rows(i, 1).copy<double>();
-    filling.mean += row.array().isNaN().select(0, row / sample.rows());
-    seen += (!row.array().isNaN()).cast<double>().matrix();
-  }
+  parallel_blocks(d, kAveragedColumns, [&](Index first, Index count) {
+    const Matrix columns =
+        sample.transposed().middle_rows(first, count).transposed().copy<double>();
+    for (const auto row : columns.rowwise()) {
+      for (Index j = 0; j < count; ++j) {
+        filling.mean(0, first + j) += std::isnan(row[j]) ? 0 : row[j] / sample.rows();
+        seen(0, first + j) += std::isnan(row[j]) ? 0 : 1;
+      }
+    }
+  });
   filling.mean.array() *= sample.rows() / seen.array().max(1);
   if (seen.minCoeff() == static_cast<double>(sample.rows())) return filling;
 

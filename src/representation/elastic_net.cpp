@@ -49,7 +49,6 @@ class ElasticNetCoder {
     std::vector<Index> open(count);
     std::iota(open.begin(), open.end(), 0);
     Matrix residuals = points_.middleRows(first, count);
-    SlopeScreen::Slopes slopes;
     for (Index i = 0; i < count; ++i) {
       codes[i].sum_error = options_.affine ? 1 : 0;
       codes[i].objective = options_.fit / 2 * residuals.row(i).squaredNorm();
@@ -58,15 +57,18 @@ class ElasticNetCoder {
       check_interrupt();
       const Matrix gradients = options_.fit * residuals.topRows(std::ssize(open));
       Vector offsets(open.size());
-      for (Index row = 0; row < offsets.size(); ++row) offsets[row] = offset_of(codes[open[row]]);
-      screen_.measure(gradients, offsets, slopes);
+      std::vector<Index> wanted;
+      for (Index row = 0; row < offsets.size(); ++row) {
+        const SparseCode& code = codes[open[row]];
+        offsets[row] = offset_of(code);
+        // The point and its support may be among the steepest, and cannot join.
+        wanted.push_back(1 + std::ssize(code.support) + most_newcomers(code));
+      }
+      const auto steep = screen_.steepest(gradients, offsets, wanted, options_.l1_ratio);
       Index still_open = 0;
       for (Index row = 0; row < std::ssize(open); ++row) {
         const Index i = open[row];
-        // The point and its support may be among the steepest, and cannot join.
-        const Index wanted = 1 + std::ssize(codes[i].support) + most_newcomers(codes[i]);
-        const std::vector<int> steep = screen_.steepest(slopes, row, wanted, options_.l1_ratio);
-        if (!grow(codes[i], first + i, gradients.row(row), steep)) continue;
+        if (!grow(codes[i], first + i, gradients.row(row), steep[row])) continue;
         residuals.row(still_open) = solve_on_support(codes[i], first + i);
         open[still_open++] = i;
       }
@@ -106,7 +108,7 @@ class ElasticNetCoder {
     if ((count == 0 && (sums_up || size == 0)) || code.rounds == options_.max_iterations) {
       return false;
     }
-    std::partial_sort(newcomers.begin(), newcomers.begin() + count, newcomers.end());
+    std::ranges::sort(newcomers);
     for (Index i = 0; i < count; ++i) {
       const auto [rank, j, slope] = newcomers[i];
       code.support.push_back(j);

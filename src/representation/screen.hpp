@@ -12,15 +12,12 @@ class SlopeScreen {
  public:
   explicit SlopeScreen(const Matrix& points);
 
-  struct Slopes {
-    MatrixF scaled;  ///< A row for each g.
-    Vector units;    ///< What each row was divided by.
-  };
-  void measure(const ConstRef<double>& gradients, const Vector& offsets, Slopes& slopes) const;
-
-  /// Ascending, at least those of a row's `count` steepest points whose slope exceeds `floor`.
-  [[nodiscard]] std::vector<int> steepest(const Slopes& slopes, Index row, Index count,
-                                          double floor) const;
+  /// For each row g of `gradients`, ascending: at least those of its counts[g] steepest points
+  /// whose slope exceeds `floor`.
+  [[nodiscard]] std::vector<std::vector<int>> steepest(const ConstRef<double>& gradients,
+                                                       const Vector& offsets,
+                                                       const std::vector<Index>& counts,
+                                                       double floor) const;
 
  private:
   double longest_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -15,6 +16,11 @@ namespace {
 
 /// A tile of rows and its low-rank part stay in the cache between the product and the step.
 constexpr Index kPursuitTileEntries = 8192;
+constexpr Index kMostPursuitTasks = 64;
+constexpr Index kSketchedRows = 128;
+/// A task keeps a sketch of its own, which repays its size only with this many rows for each
+/// vector.
+constexpr Index kRowsPerSketchedVector = 4;
 /// Singular values within this many tolerances of zero are what is left of the residual.
 constexpr double kNegligibleTolerances = 10;
 /// Under a binding rank limit the multiplier certifies nothing and never quite settles, so steps
@@ -42,17 +48,35 @@ class ComponentPursuit {
   }
 
   void step_low_rank() {
-    low_rank_ = partial_svd_.above(target_, threshold_);
+    std::optional<Svd<double>> svd;
+    if (sketch_) svd = partial_svd_.right_above(*sketch_, threshold_);
+    to_left_.resize(0, 0);
+    if (svd) {
+      to_left_ = svd->values.cwiseInverse().asDiagonal() * svd->right;
+      svd->left = std::move(low_rank_.left);
+      svd->left.resize(points_.rows(), to_left_.rows());
+    }
+    low_rank_ = svd ? *std::move(svd) : partial_svd_.above(target_, threshold_);
     low_rank_.values.array() -= threshold_;
   }
 
-  StepSums step_error() {
+  /// With `sketching`, the same pass prepares the next low-rank step, unless the threshold changes.
+  StepSums step_error(bool sketching) {
     std::vector<StepSums> tiles(1 + points_.rows() / tile_rows_);
     // The l1 step treats all entries alike, so a whole tile can pass for one row.
     const Index run = norm_ == ErrorNorm::l1 ? tile_rows_ : 1;
-    for_each_run(run, [&](Index i, Index size, double* row, const double* low_rank) {
-      tiles[i / tile_rows_] += error_step(norm_, weight_ * threshold_, size, row, low_rank,
-                                          &dual_(i, 0), &target_(i, 0));
+    const Matrix scaled_right = low_rank_.values.asDiagonal() * low_rank_.right;
+    change_tiles(sketching, [&](Index first, Index count) {
+      if (to_left_.size() > 0) {
+        multiply(target_.middleRows(first, count), Op::plain, to_left_, Op::transposed,
+                 low_rank_.left.middleRows(first, count));
+      }
+      auto [rows, low_rank] = tile_of(first, count, scaled_right);
+      for (Index i = 0; i < count; i += run) {
+        tiles[first / tile_rows_] +=
+            error_step(norm_, weight_ * threshold_, std::min(run, count - i) * rows.cols(),
+                       &rows(i, 0), &low_rank(i, 0), &dual_(first + i, 0), &target_(first + i, 0));
+      }
     });
     StepSums sums;
     for (const StepSums& tile : tiles) sums += tile;
@@ -62,8 +86,8 @@ class ComponentPursuit {
   void scale_threshold(double factor) {
     if (factor == 1) return;
     threshold_ *= factor;
-    parallel_blocks(dual_.size(), kPursuitTileEntries, [&](Index first, Index count) {
-      rescale_state(factor, count, dual_.data() + first, target_.data() + first);
+    change_tiles(true, [&](Index first, Index count) {
+      rescale_state(factor, count * dual_.cols(), &dual_(first, 0), &target_(first, 0));
     });
   }
 
@@ -74,7 +98,8 @@ class ComponentPursuit {
   double finish(double tolerance, RpcaResult& result) {
     const double limit = weight_ * threshold_;
     Vector errors(points_.rows());
-    for_each_run(1, [&](Index i, Index d, double* row, const double* low_rank) {
+    const Index d = points_.cols();
+    const auto finish_row = [&](Index i, const double* row, const double* low_rank) {
       for (Index j = 0; j < d; ++j) {
         const double residual = row[j] - low_rank[j] + dual_(i, j);
         const double kept = norm_ == ErrorNorm::l1 ? soft_threshold(residual, limit) : residual;
@@ -89,6 +114,11 @@ class ComponentPursuit {
         dual_.row(i) *= factor;
         errors[i] = length * factor;
       }
+    };
+    const Matrix scaled_right = low_rank_.values.asDiagonal() * low_rank_.right;
+    change_tiles(false, [&](Index first, Index count) {
+      auto [rows, low_rank] = tile_of(first, count, scaled_right);
+      for (Index i = 0; i < count; ++i) finish_row(first + i, &rows(i, 0), &low_rank(i, 0));
     });
     const double negligible = std::min(kNegligibleTolerances * tolerance, 1e-3) * low_rank_size();
     const Index rank = (low_rank_.values.array() > negligible).count();
@@ -100,20 +130,42 @@ class ComponentPursuit {
   }
 
  private:
-  /// Calls visit(i, entries, a copy of X, L) for each run of rows from row i, a tile to a thread.
-  template <typename Visit>
-  void for_each_run(Index run, const Visit& visit) const {
-    const Matrix scaled_right = low_rank_.values.asDiagonal() * low_rank_.right;
-    parallel_blocks(points_.rows(), tile_rows_, [&](Index first, Index count) {
-      Matrix rows = points_.middle_rows(first, count).copy<double>();
-      rows *= 1 / unit_;
-      Matrix low_rank(count, points_.cols());
-      multiply(low_rank_.left.middleRows(first, count), Op::plain, scaled_right, Op::plain,
-               low_rank);
-      for (Index i = 0; i < count; i += run) {
-        visit(first + i, std::min(run, count - i) * rows.cols(), &rows(i, 0), &low_rank(i, 0));
+  /// Some rows of X, in our unit, and of L.
+  [[nodiscard]] std::pair<Matrix, Matrix> tile_of(Index first, Index count,
+                                                  const Matrix& scaled_right) const {
+    Matrix rows = points_.middle_rows(first, count).copy<double>();
+    rows *= 1 / unit_;
+    Matrix low_rank(count, points_.cols());
+    multiply(low_rank_.left.middleRows(first, count), Op::plain, scaled_right, Op::plain, low_rank);
+    return {std::move(rows), std::move(low_rank)};
+  }
+
+  /// Calls change(first, count) on every tile of rows. Memory sets the pace of a tall matrix, so
+  /// its target is sketched while it is still in the cache.
+  template <typename Change>
+  void change_tiles(bool sketching, const Change& change) {
+    const Index n = points_.rows();
+    const Index per_task = tile_rows_ * (1 + n / tile_rows_ / kMostPursuitTasks);
+    const Matrix basis = sketching ? partial_svd_.basis_to_sketch(n, points_.cols()) : Matrix();
+    sketching = basis.rows() > 0 && kRowsPerSketchedVector * basis.rows() <= per_task;
+    std::vector<Sketch<double>> parts((n + per_task - 1) / per_task);
+    parallel_blocks(n, per_task, [&](Index first, Index count) {
+      for (Index row = first, sketched = first, end = first + count; row < end;) {
+        check_interrupt();
+        change(row, std::min(tile_rows_, end - row));
+        row = std::min(row + tile_rows_, end);
+        if (!sketching || (row - sketched < kSketchedRows && row < end)) continue;
+        parts[first / per_task].add_rows(target_.middleRows(sketched, row - sketched), basis);
+        sketched = row;
       }
     });
+    sketch_.reset();
+    if (!sketching) return;
+    for (std::size_t task = 1; task < parts.size(); ++task) {
+      parts[0].gram += parts[task].gram;
+      parts[0].product += parts[task].product;
+    }
+    sketch_ = std::move(parts[0]);
   }
 
   Points points_;
@@ -126,6 +178,10 @@ class ComponentPursuit {
   Matrix target_;
   Svd<double> low_rank_;
   PartialSvd<double> partial_svd_;
+  std::optional<Sketch<double>> sketch_;  ///< Of the target as it is now.
+  /// After a step from a sketch, it maps the target to the left factor, which is still to be
+  /// filled.
+  Matrix to_left_;
 };
 
 /// Gives each component's largest entry a positive sign, so that runs can be compared.
@@ -140,18 +196,20 @@ void fix_component_signs(Matrix& components) {
 RpcaResult pursue_components(const Points& points, double weight, const RpcaOptions& options) {
   ComponentPursuit pursuit(points, weight, options);
   // The data with its gross errors clamped: a yardstick that they cannot inflate.
-  const double data_size = std::sqrt(pursuit.step_error().dual);
+  const double data_size = std::sqrt(pursuit.step_error(false).dual);
   Pace pace(options.tolerance);
   Convergence ending;
+  double factor = 0;  // The threshold changes in runs, so the last change foretells the next.
   while (!pace.converged() && ending.iterations < options.max_iterations) {
     pursuit.step_low_rank();
-    StepSums sums = pursuit.step_error();
+    StepSums sums = pursuit.step_error(factor == 1);
     const double size = std::max(data_size, pursuit.low_rank_size());
     if (pursuit.rank() == options.rank) {
       sums.dual = std::max(sums.dual, std::pow(kCappedDualSize * size, 2));
     }
     const double unknowns = sums.errors + pursuit.rank() * (points.rows() + points.cols());
-    pursuit.scale_threshold(pace.observe(sums, size, unknowns / points.rows() / points.cols()));
+    factor = pace.observe(sums, size, unknowns / points.rows() / points.cols());
+    pursuit.scale_threshold(factor);
     ending.history.push_back(pace.primal_residual());
     ++ending.iterations;
   }

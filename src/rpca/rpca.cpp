@@ -1,6 +1,7 @@
 #include "lnrsi/rpca.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <vector>
 
@@ -51,6 +52,15 @@ double observed_share(const Points& points, std::vector<std::string>& warnings) 
   return static_cast<double>(observed) / static_cast<double>(points.rows() * points.cols());
 }
 
+double nonzero_share(const Matrix& values) {
+  constexpr Index kCountedEntries = 1U << 18U;
+  std::atomic<Index> nonzero = 0;
+  parallel_blocks(values.size(), kCountedEntries, [&](Index first, Index count) {
+    nonzero += count - std::count(values.data() + first, values.data() + first + count, 0.0);
+  });
+  return static_cast<double>(nonzero) / static_cast<double>(values.size());
+}
+
 double default_weight(const Points& points, ErrorNorm norm, double observed) {
   if (norm == ErrorNorm::l21) return separating_row_weight(points);
   return 1 / std::sqrt(observed * static_cast<double>(std::max(points.rows(), points.cols())));
@@ -91,7 +101,7 @@ RpcaResult robust_pca(const Points& points, const RpcaOptions& options) {
   summary.set("norm", std::string(name(options.norm)));
   summary.set("weight", weight);
   summary.set("rank", std::int64_t{result.model.components.rows()});
-  summary.set("sparse_share", static_cast<double>((result.sparse.array() != 0).count()) / n / d);
+  summary.set("sparse_share", nonzero_share(result.sparse));
   if (any_missing) summary.set("missing_share", 1 - observed);
   result.summary = std::move(summary);
   return result;

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "lnrsi/types.hpp"
+#include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 
 namespace lnrsi {
 namespace {
@@ -12,6 +14,21 @@ void convert_strided(const From* in, Index stride, Index count, To* out) {
     return;
   }
   for (Index i = 0; i < count; ++i) out[i] = static_cast<To>(in[i * stride]);
+}
+
+template <typename Scalar, typename Fill>
+RowMatrix<Scalar> filled_by_rows(Index rows, Index cols, const Fill& fill) {
+  constexpr Index kEntriesPerCopy = 1U << 18U;
+  auto out = on_huge_pages<RowMatrix<Scalar>>(rows, cols);
+  const auto fill_block = [&](Index first, Index count) {
+    for (Index i = first; i < first + count; ++i) fill(i, out.data() + i * cols);
+  };
+  if (out.size() <= kEntriesPerCopy) {  // Most copies are of a row or a tile.
+    fill_block(0, rows);
+  } else {
+    parallel_blocks(rows, 1 + kEntriesPerCopy / cols, fill_block);
+  }
+  return out;
 }
 
 }  // namespace
@@ -43,16 +60,13 @@ void Points::copy_row(Index row, Scalar* out) const {
 
 template <typename Scalar>
 RowMatrix<Scalar> Points::copy() const {
-  RowMatrix<Scalar> out(rows_, cols_);
-  for (Index i = 0; i < rows_; ++i) copy_row(i, out.data() + i * cols_);
-  return out;
+  return filled_by_rows<Scalar>(rows_, cols_, [&](Index i, Scalar* out) { copy_row(i, out); });
 }
 
 template <typename Scalar>
 RowMatrix<Scalar> Points::copy(const std::vector<Index>& rows) const {
-  RowMatrix<Scalar> out(std::ssize(rows), cols_);
-  for (Index i = 0; i < out.rows(); ++i) copy_row(rows[i], out.data() + i * cols_);
-  return out;
+  return filled_by_rows<Scalar>(std::ssize(rows), cols_,
+                                [&](Index i, Scalar* out) { copy_row(rows[i], out); });
 }
 
 template Matrix Points::copy<double>() const;

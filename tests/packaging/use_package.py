@@ -42,6 +42,8 @@ def check_own_libraries():
         assert any("openblas" in path.name for path in found)
         for path in found:
             assert path.is_relative_to(sys.prefix) or SYSTEM_LIBRARY.match(path.name), path
+    licences = [file.name for file in importlib.metadata.files("lnrsi") if "bundled" in file.parts]
+    assert any("openblas" in name for name in licences)
 
 
 def check_images():
