@@ -17,10 +17,7 @@ void check_cluster_options(const ClusterOptions& options, Index n, Index d) {
   if (options.features == Features::strokes && !shape) {
     throw InputError("stroke features need the images' shape; give it, as in --image-shape 28x28");
   }
-  if (shape && (shape->height < 1 || d % shape->height != 0 || shape->width != d / shape->height)) {
-    throw InputError(text("the image shape is ", shape->height, "x", shape->width,
-                          ", but each point has ", d, " features"));
-  }
+  if (shape) check_pixels(*shape, d);
 }
 
 void label_copies_alike(Labels& labels, const std::vector<int>& original, int k) {

@@ -53,13 +53,9 @@ std::string json_text(const Json& json) {
 }  // namespace
 
 void RunRecord::count_groups(const Labels& labels) {
-  group_sizes.clear();
+  k = labels.empty() ? 0 : lnrsi::count_groups(labels);
+  group_sizes = lnrsi::group_sizes(labels, *k);
   rejected = std::ranges::count(labels, kRejected);
-  for (const int label : labels) {
-    if (label >= std::ssize(group_sizes)) group_sizes.resize(label + 1);
-    if (label != kRejected) ++group_sizes[label];
-  }
-  k = static_cast<int>(group_sizes.size());
 }
 
 std::string summary_json(const RunRecord& run) { return json_text(run_as_json(run)); }

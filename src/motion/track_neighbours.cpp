@@ -5,6 +5,7 @@
 
 #include "runtime/job.hpp"
 #include "runtime/lanes.hpp"
+#include "runtime/spread.hpp"
 #include "runtime/vectorised.hpp"
 
 namespace lnrsi {

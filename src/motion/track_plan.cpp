@@ -7,6 +7,7 @@
 
 #include "runtime/job.hpp"
 #include "runtime/random.hpp"
+#include "runtime/spread.hpp"
 
 namespace lnrsi {
 namespace {
@@ -119,13 +120,6 @@ void fill_windows(const Tracks& tracks, const std::vector<bool>& banned, std::ui
 }
 
 }  // namespace
-
-std::vector<Index> spread_indices(Index last, Index count) {
-  const Index steps = std::min(last, count - 1);
-  std::vector<Index> indices{0};
-  for (Index i = 1; i <= steps; ++i) indices.push_back((2 * i * last + steps) / (2 * steps));
-  return indices;
-}
 
 TrackPlan plan_tracks(const Tracks& tracks, const std::vector<bool>& banned, std::uint64_t seed) {
   const std::vector<Index> frames = frames_with_sightings(tracks);

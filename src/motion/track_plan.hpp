@@ -30,7 +30,4 @@ struct TrackPlan {
 [[nodiscard]] TrackPlan plan_tracks(const Tracks& tracks, const std::vector<bool>& banned,
                                     std::uint64_t seed);
 
-/// `count` indices spread evenly from 0 to `last`, or all of them if there are fewer.
-[[nodiscard]] std::vector<Index> spread_indices(Index last, Index count);
-
 }  // namespace lnrsi

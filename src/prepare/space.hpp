@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "linalg/metric.hpp"
+#include "linalg/products.hpp"
 #include "lnrsi/types.hpp"
 
 namespace lnrsi {

@@ -35,11 +35,7 @@ void check_image_shape(ImageShape shape) {
 
 void check_images(const Points& images, ImageShape shape) {
   check_image_shape(shape);
-  if (shape.height * shape.width != images.cols()) {
-    throw InputError(text("images of ", shape.height, "x", shape.width, " have ",
-                          shape.height * shape.width, " pixels, but the rows have ", images.cols(),
-                          " features"));
-  }
+  check_pixels(shape, images.cols());
 }
 
 MatrixF describe_images(const Points& images, ImageShape shape) {

@@ -11,8 +11,10 @@
 #include <utility>
 
 #include "linalg/products.hpp"
+#include "linalg/quantile.hpp"
 #include "runtime/groups.hpp"
 #include "runtime/job.hpp"
+#include "runtime/spread.hpp"
 
 namespace lnrsi::report {
 namespace {
@@ -87,11 +89,10 @@ Frame shade_cells(const Matrix& cells) {
   std::copy_if(cells.data(), cells.data() + cells.size(), std::back_inserter(weights),
                [](double weight) { return weight > 0; });
   if (weights.empty()) weights.push_back(1);
-  const auto darkest = weights.begin() + static_cast<Index>(kUnsaturatedShare * weights.size());
-  std::nth_element(weights.begin(), darkest, weights.end());
+  const double darkest = quantile_in_place(weights, kUnsaturatedShare);
   Frame picture{{cells.rows(), cells.cols()}};
   for (const double weight : std::span(cells.data(), cells.size())) {
-    const double ink = std::sqrt(std::min(1.0, weight / *darkest));
+    const double ink = std::sqrt(std::min(1.0, weight / darkest));
     picture.pixels.push_back(static_cast<std::uint8_t>(255 * (1 - ink)));
   }
   return picture;
@@ -150,13 +151,6 @@ Matrix project_on_spokes(const Grouping& grouping, const std::vector<Index>& sam
 
 }  // namespace
 
-std::vector<Index> evenly_spaced(Index count, Index most) {
-  std::vector<Index> chosen(std::min(count, most));
-  const Index gaps = std::max<Index>(1, std::ssize(chosen) - 1);
-  for (Index i = 0; i < std::ssize(chosen); ++i) chosen[i] = i * (count - 1) / gaps;
-  return chosen;
-}
-
 std::vector<Index> largest_positions(const std::vector<Index>& sizes, Index most) {
   std::vector<Index> positions(sizes.size());
   std::iota(positions.begin(), positions.end(), 0);
@@ -183,7 +177,8 @@ Overview make_overview(const Grouping& grouping) {
     const double wanted =
         std::max(kLeastSampledPerGroup, kSampledPoints * members.size() / sorted.order.size());
     // Steps of the golden ratio spread every beginning of the order over the whole group.
-    for (double turn = 0; const Index i : evenly_spaced(std::ssize(members), std::lround(wanted))) {
+    for (double turn = 0;
+         const Index i : spread_indices(std::ssize(members) - 1, std::lround(wanted))) {
       drawn.emplace_back(std::fmod(std::numbers::phi * turn++, 1.0), members[i]);
     }
   }

@@ -29,9 +29,6 @@ struct Overview {
 
 [[nodiscard]] Overview make_overview(const Grouping& grouping);
 
-/// At most `most` of 0 to count - 1, evenly spaced, with both ends.
-[[nodiscard]] std::vector<Index> evenly_spaced(Index count, Index most);
-
 /// The positions of the `most` largest sizes, ascending.
 [[nodiscard]] std::vector<Index> largest_positions(const std::vector<Index>& sizes, Index most);
 

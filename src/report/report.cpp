@@ -9,6 +9,7 @@
 #include "page_template.hpp"
 #include "report/overview.hpp"
 #include "runtime/groups.hpp"
+#include "runtime/spread.hpp"
 
 // The page gets its data as JSON, and its scripts put text on it only as text.
 namespace lnrsi::report {
@@ -41,7 +42,7 @@ Json picture_data(const Frame& frame) {
 /// Pairs of position and value.
 Json curve_data(const std::vector<double>& values) {
   Json curve = Json::array();
-  for (const Index i : evenly_spaced(std::ssize(values), kMostCurvePoints)) {
+  for (const Index i : spread_indices(std::ssize(values) - 1, kMostCurvePoints)) {
     curve.push_back({i, values[i]});
   }
   return curve;
@@ -82,7 +83,7 @@ Json members_data(const std::vector<Index>& members, const Subject& subject) {
 
 Json tracks_data(const Points& tracks, std::vector<Index> sample) {
   sample.resize(std::min(kMostShownTracks, std::ssize(sample)));
-  const std::vector<Index> frames = evenly_spaced(tracks.cols() / 2, kMostTrackFrames);
+  const std::vector<Index> frames = spread_indices(tracks.cols() / 2 - 1, kMostTrackFrames);
   Matrix shown(sample.size(), 2 * frames.size());
   for (Index i = 0; i < shown.rows(); ++i) {
     for (Index j = 0; j < shown.cols(); ++j) {

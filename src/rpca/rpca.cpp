@@ -1,6 +1,7 @@
 #include "lnrsi/rpca.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "rpca/leverage.hpp"
 #include "rpca/pursuit.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/choices.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"
 
@@ -71,10 +73,8 @@ double default_weight(const Points& points, ErrorNorm norm, double observed) {
 std::string_view name(ErrorNorm value) { return value == ErrorNorm::l1 ? "l1" : "l21"; }
 
 ErrorNorm parse_error_norm(std::string_view text) {
-  for (const ErrorNorm norm : {ErrorNorm::l1, ErrorNorm::l21}) {
-    if (text == name(norm)) return norm;
-  }
-  throw InputError(lnrsi::text("norm is '", text, "', but must be one of l1, l21"));
+  return parse_choice<ErrorNorm>("norm", text,
+                                 std::array{name(ErrorNorm::l1), name(ErrorNorm::l21)});
 }
 
 RpcaResult robust_pca(const Points& points, const RpcaOptions& options) {

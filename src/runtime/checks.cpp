@@ -57,6 +57,13 @@ void check_k(std::optional<int> k, Index n) {
       text("from 1 to ", n, ", the number of points"));
 }
 
+void check_pixels(ImageShape shape, Index d) {
+  if (shape.height < 1 || d % shape.height != 0 || shape.width != d / shape.height) {
+    throw InputError(text("the image shape is ", shape.height, "x", shape.width,
+                          ", but each point has ", d, " features"));
+  }
+}
+
 void check_parameters(const Parameters& p, Index n, Index d) {
   const auto not_negative = [](double v) { return v >= 0; };
   check_range("locality", p.locality, not_negative, "0 or more");

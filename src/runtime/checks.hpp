@@ -18,6 +18,9 @@ bool check_points(const Points& points, Missing missing);
 /// Refuses a k outside 1 to n.
 void check_k(std::optional<int> k, Index n);
 
+/// Refuses a shape that does not have d pixels.
+void check_pixels(ImageShape shape, Index d);
+
 /// Refuses any parameter outside its range, for n points with d features.
 void check_parameters(const Parameters& parameters, Index n, Index d);
 

@@ -2,8 +2,7 @@
 
 #include <array>
 
-#include "lnrsi/types.hpp"
-#include "runtime/text.hpp"
+#include "runtime/choices.hpp"
 
 namespace lnrsi {
 namespace {
@@ -14,15 +13,10 @@ constexpr std::array kSolverNames{"admm", "ladmap"};
 constexpr std::array kLossNames{"exact", "squared", "l21"};
 
 template <typename Choice, typename Names>
-std::optional<Choice> parse_choice(std::string_view option, std::string_view given,
-                                   const Names& names) {
+std::optional<Choice> choice_or_auto(std::string_view option, std::string_view given,
+                                     const Names& names) {
   if (given == "auto") return std::nullopt;
-  std::string choices = "auto";
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (given == names[i]) return static_cast<Choice>(i);
-    choices += text(", ", names[i]);
-  }
-  throw InputError(text(option, " is '", given, "', but must be one of ", choices));
+  return parse_choice<Choice>(option, given, names, "auto");
 }
 
 }  // namespace
@@ -32,15 +26,15 @@ std::string_view name(Solver value) { return kSolverNames.at(static_cast<std::si
 std::string_view name(Loss value) { return kLossNames.at(static_cast<std::size_t>(value)); }
 
 std::optional<LowRank> parse_low_rank(std::string_view text) {
-  return parse_choice<LowRank>("low-rank", text, kLowRankNames);
+  return choice_or_auto<LowRank>("low-rank", text, kLowRankNames);
 }
 
 std::optional<Solver> parse_solver(std::string_view text) {
-  return parse_choice<Solver>("solver", text, kSolverNames);
+  return choice_or_auto<Solver>("solver", text, kSolverNames);
 }
 
 std::optional<Loss> parse_loss(std::string_view text) {
-  return parse_choice<Loss>("loss", text, kLossNames);
+  return choice_or_auto<Loss>("loss", text, kLossNames);
 }
 
 }  // namespace lnrsi

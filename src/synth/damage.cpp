@@ -74,11 +74,7 @@ void check_damage(const Damage& damage, Index features) {
     if (damage.occluded > 0) throw InputError("occlusion needs the image shape; give image-shape");
     return;
   }
-  const auto [height, width] = *damage.image_shape;
-  if (height < 1 || features % height != 0 || features / height != width) {
-    throw InputError(text("image-shape is ", height, "x", width, ", but the points have ", features,
-                          " features"));
-  }
+  check_pixels(*damage.image_shape, features);
 }
 
 std::vector<Index> share_of_rows(Index n, double share, Random& random) {

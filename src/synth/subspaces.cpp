@@ -5,6 +5,7 @@
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/choices.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"
 #include "synth/damage.hpp"
@@ -68,12 +69,7 @@ std::string_view name(Arrangement value) {
 }
 
 Arrangement parse_arrangement(std::string_view given) {
-  const auto* const found = std::ranges::find(kArrangementNames, given);
-  if (found != kArrangementNames.end()) {
-    return static_cast<Arrangement>(found - kArrangementNames.begin());
-  }
-  throw InputError(text("arrangement is '", given,
-                        "', but must be one of random, independent, dependent, intersecting"));
+  return parse_choice<Arrangement>("arrangement", given, kArrangementNames);
 }
 
 Synthetic make_subspaces(const SubspaceOptions& options) {
