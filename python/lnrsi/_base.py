@@ -39,7 +39,7 @@ class Estimator(BaseEstimator):
     def _points(self, X: Any, *, reset: bool) -> Array:
         if reset and is_ready(X):  # scikit-learn's checks would take a third of a millisecond.
             self.n_features_in_ = X.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             return X
         checked = validate_data(self, unmasked(X), reset=reset, **CHECKS)
         return as_floats(checked, self.memory_limit)

@@ -69,10 +69,11 @@ struct MatrixCopy {
              parts[first / rows]);
       });
     };
-    each_block(
-        [](auto, auto relaxed, auto dual, auto fresh, StepNorms&) { fresh = dual += relaxed; });
+    each_block([](auto, const auto& relaxed, auto dual, auto fresh, StepNorms&) {
+      fresh = dual += relaxed;
+    });
     shrink(next);
-    each_block([&](auto old, auto relaxed, auto dual, auto fresh, StepNorms& part) {
+    each_block([&](auto old, const auto& relaxed, auto dual, auto fresh, StepNorms& part) {
       dual -= fresh;
       if (!measured) return;
       part = {fresh.squaredNorm(), (fresh - old).squaredNorm(), dual.squaredNorm(),

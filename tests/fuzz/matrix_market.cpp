@@ -1,6 +1,12 @@
 #include "fuzz.hpp"
 #include "io/arrays/formats.hpp"
+#include "io/tables/records.hpp"
 
 void fuzz(std::string_view bytes) {
-  attempt([&] { use({lnrsi::io::read_matrix_market(bytes)}); });
+  using namespace lnrsi::io;
+  attempt([&] {
+    std::string content(bytes);
+    normalise_text(content);
+    use({read_matrix_market(content)});
+  });
 }
