@@ -50,7 +50,7 @@ def fit_on_workers(X: np.ndarray, workers: int) -> tuple[np.ndarray, np.ndarray]
 
 
 def compare_workers(noise: float) -> list[list[object]]:
-    """Noise lengthens the search, which the workers share, but not the index, which each builds."""
+    """Noise lengthens the search, beside which the cost of each task counts for less."""
     X = points(200_000, noise)
     local = lnrsi.LNRSI(GROUPS).fit_predict(X)
     runs = {workers: fit_on_workers(X, workers) for workers in (1, 2)}

@@ -1,7 +1,7 @@
 """Background subtraction and feature tracking."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +25,29 @@ def _frame(given: ArrayLike) -> Array:
 
 def _footage(video: Video) -> PathLike | Iterator[Array]:
     return video if isinstance(video, str | os.PathLike) else map(_frame, video)
+
+
+class _Stack:
+    """Frames gathered into one array. Those that were expected are written straight into it."""
+
+    def __init__(self, expected: int) -> None:
+        self.expected = expected
+        self.count = 0
+        self.blocks: list[Array] = []
+
+    def add(self, frame: Array) -> None:
+        if self.count >= self.expected:
+            self.blocks.append(frame[None])
+        else:
+            if not self.blocks:
+                self.blocks.append(np.empty((self.expected, *frame.shape), frame.dtype))
+            self.blocks[0][self.count] = frame
+        self.count += 1
+
+    def whole(self) -> Array:
+        if len(self.blocks) == 1:
+            return self.blocks[0][: self.count]
+        return np.concatenate(self.blocks)
 
 
 def subtract_background(
@@ -62,18 +85,20 @@ def subtract_background(
         `summary` is as in --json. Without `on_frame`, `masks` (F x H x W; 255 is foreground) and
         `backgrounds` (shaped as the video) are uint8 arrays.
     """
-    masks: list[Array] = []
-    backgrounds: list[Array] = []
+    expected = len(video) if isinstance(video, Sized) and not isinstance(video, str) else 0
+    masks, backgrounds = _Stack(expected), _Stack(expected)
 
     def keep(mask: Array, background: Array, foreground: Array) -> None:
-        masks.append(mask)
-        backgrounds.append(background)
+        frames = max(expected, masks.count + 1)
+        copies = 1.0 if frames == expected else 2.0
         _core.require_memory(
-            2.0 * len(masks) * (mask.nbytes + background.nbytes),
-            f"keeping {len(masks)} frames",
+            copies * frames * (mask.nbytes + background.nbytes),
+            f"keeping {frames} frames",
             "take each as it comes, with on_frame",
             memory_limit=memory_limit,
         )
+        masks.add(mask)
+        backgrounds.add(background)
 
     with execution(n_jobs, memory_limit, verbose) as options:
         summary = _core.subtract_background(
@@ -87,7 +112,7 @@ def subtract_background(
     warn_about(summary, stacklevel=2)
     if on_frame:
         return Bunch(summary=summary)
-    return Bunch(summary=summary, masks=np.stack(masks), backgrounds=np.stack(backgrounds))
+    return Bunch(summary=summary, masks=masks.whole(), backgrounds=backgrounds.whole())
 
 
 def track_corners(video: Video, *, corners: int | None = None, n_jobs: int | None = None) -> Array:

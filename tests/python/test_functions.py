@@ -102,6 +102,13 @@ def test_a_moving_square_is_foreground_from_arrays_and_from_files(crossing, tmp_
     assert np.array_equal(streamed, result.masks)
 
 
+def test_frames_of_unknown_number_give_the_same_arrays(crossing):
+    counted = lnrsi.subtract_background(crossing[0])
+    uncounted = lnrsi.subtract_background(iter(crossing[0]))
+    assert np.array_equal(uncounted.masks, counted.masks)
+    assert np.array_equal(uncounted.backgrounds, counted.backgrounds)
+
+
 def test_bad_frames_and_failing_callbacks_reach_the_caller(crossing):
     video = crossing[0]
     with pytest.raises(ValueError, match="uint8"):
