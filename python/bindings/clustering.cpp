@@ -1,5 +1,7 @@
 #include "clustering.hpp"
 
+#include <array>
+
 #include <nanobind/stl/filesystem.h>
 
 #include "arrays.hpp"
@@ -7,7 +9,7 @@
 #include "call.hpp"
 #include "linalg/sparse.hpp"
 #include "lnrsi/lnrsi.hpp"
-#include "runtime/text.hpp"
+#include "runtime/choices.hpp"
 
 namespace lnrsi::python {
 namespace {
@@ -32,9 +34,7 @@ Parameters take_parameters(Call& call) {
 }
 
 Features features_named(const std::string& word) {
-  if (word == "raw") return Features::raw;
-  if (word == "strokes") return Features::strokes;
-  throw InputError(text("features is '", word, "', but must be one of raw, strokes"));
+  return parse_choice<Features>("features", word, std::array{"raw", "strokes"});
 }
 
 nb::dict grouping_dict(Grouping& result, const char* command) {

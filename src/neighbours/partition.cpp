@@ -23,14 +23,14 @@ constexpr Index kRivalCells = 47;
 constexpr double kStrayShare = 0.02;
 constexpr Index kMostStrays = 30000;
 
-Index cells_for(Index points) { return (points + kPointsPerCell - 1) / kPointsPerCell; }
+Index pieces_for(Index count, Index per_piece) { return (count + per_piece - 1) / per_piece; }
+
+Index cells_for(Index points) { return pieces_for(points, kPointsPerCell); }
 
 /// How many parts each of `levels` of k-means makes.
 Index parts_for(Index points, int levels) {
   return std::lround(std::pow(cells_for(points), 1.0 / levels));
 }
-
-Index pieces_for(Index count, Index per_piece) { return (count + per_piece - 1) / per_piece; }
 
 /// The rows by their labels. Parts may be empty.
 CellMembers parts_of(const std::vector<int>& rows, const Labels& labels, Index parts) {

@@ -114,13 +114,14 @@ RigidGroups::Placement RigidGroups::place(const TrackTable& tracks,
 }
 
 Labels RigidGroups::polished(Labels labels, int rounds) const {
-  const std::size_t k = group_members(labels).size();
+  const int k = count_groups(labels);
   // Among very few tracks, all are neighbours and any group fits them.
   if (k == 1 || std::ssize(labels) <= 2 * scene_.neighbours.cols()) return labels;
   for (int round = 0; round < rounds; ++round) {
     Labels moved = place_own(labels).labels;
     const std::vector<Members> groups = group_members(moved);
-    if (moved == labels || groups.size() < k || std::ranges::any_of(groups, &Members::empty)) break;
+    if (moved == labels || std::ssize(groups) < k || std::ranges::any_of(groups, &Members::empty))
+      break;
     const double rise =
         summed_logarithms(own_residuals(moved)) - summed_logarithms(own_residuals(labels));
     if (rise > kFailedRefit * static_cast<double>(labels.size())) break;
