@@ -36,18 +36,16 @@ Labels label_by_exemplars(const Model& model, const ConstRef<float>& queries,
       NeighbourIndex(model.exemplars, options.metric, 0).of_queries(queries, count);
   const MatrixF weights = represent_locally(queries, model.exemplars, near, options).weights;
   Labels labels(queries.rows());
-  parallel_blocks(queries.rows(), kVoteBlock, [&](Index first, Index rows) {
-    for (Index i = first; i < first + rows; ++i) {
-      const auto label_of = [&](Index j) { return model.labels[near.indices(i, j)]; };
-      labels[i] = label_of(0);
-      if (near.distances(i, 0) <= kCoincident * near.distances(i, count - 1)) continue;
-      float most = 0;
-      for (Index j = 0; j < count; ++j) {
-        float votes = 0;
-        for (Index l = j; l < count; ++l) votes += label_of(l) == label_of(j) ? weights(i, l) : 0;
-        if (votes > most) labels[i] = label_of(j);
-        most = std::max(most, votes);
-      }
+  parallel_each(queries.rows(), kVoteBlock, [&](Index i) {
+    const auto label_of = [&](Index j) { return model.labels[near.indices(i, j)]; };
+    labels[i] = label_of(0);
+    if (near.distances(i, 0) <= kCoincident * near.distances(i, count - 1)) return;
+    float most = 0;
+    for (Index j = 0; j < count; ++j) {
+      float votes = 0;
+      for (Index l = j; l < count; ++l) votes += label_of(l) == label_of(j) ? weights(i, l) : 0;
+      if (votes > most) labels[i] = label_of(j);
+      most = std::max(most, votes);
     }
   });
   return labels;

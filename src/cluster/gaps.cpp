@@ -18,11 +18,9 @@ constexpr Index kLeakageBlock = 4096;
 Leakage leakage(const Graph& affinity, const Labels& labels, int k) {
   const Index n = affinity.rows();
   MatrixF by_point = MatrixF::Zero(n, 2);
-  parallel_blocks(n, kLeakageBlock, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) {
-      for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
-        by_point(i, labels[edge.index()] == labels[i] ? 0 : 1) += edge.value();
-      }
+  parallel_each(n, kLeakageBlock, [&](Index i) {
+    for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
+      by_point(i, labels[edge.index()] == labels[i] ? 0 : 1) += edge.value();
     }
   });
   Matrix by_group = Matrix::Zero(k, 2);

@@ -71,19 +71,16 @@ GraphRows LocalGraph::rows(const Search& search, const LocalOptions& options) co
                  .neighbours = on_huge_pages<RowMatrix<int>>(count, width),
                  .weights = on_huge_pages<MatrixF>(count, width),
                  .convergence = local.convergence};
-  parallel_blocks(count, kRowsPerListing, [&](Index first, Index length) {
-    for (Index i = first; i < first + length; ++i) {
-      const int self = search.rows[i];
-      const int answer = search.answers[i];
-      rows.original[i] = distinct_.original[self];
-      rows.neighbours.row(i).setConstant(rows.original[i] == kRejected ? self : rows.original[i]);
-      rows.weights.row(i).setZero();
-      for (Index j = 0; j < used && answer >= 0; ++j) {
-        const int other = found(answer, j);
-        rows.neighbours(i, j) =
-            distinct_.has_all() ? other : static_cast<int>(distinct_.rows[other]);
-        rows.weights(i, j) = local.weights(answer, j);
-      }
+  parallel_each(count, kRowsPerListing, [&](Index i) {
+    const int self = search.rows[i];
+    const int answer = search.answers[i];
+    rows.original[i] = distinct_.original[self];
+    rows.neighbours.row(i).setConstant(rows.original[i] == kRejected ? self : rows.original[i]);
+    rows.weights.row(i).setZero();
+    for (Index j = 0; j < used && answer >= 0; ++j) {
+      const int other = found(answer, j);
+      rows.neighbours(i, j) = distinct_.has_all() ? other : static_cast<int>(distinct_.rows[other]);
+      rows.weights(i, j) = local.weights(answer, j);
     }
   });
   return rows;

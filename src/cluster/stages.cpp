@@ -79,10 +79,8 @@ void label_islands(Labels& labels, const ConstRef<float>& embedded, const GraphR
 /// Each point's neighbours, which for a copy are those of its original.
 RowMatrix<int> originals_neighbours(const GraphRows& rows) {
   auto neighbours = on_huge_pages<RowMatrix<int>>(rows.neighbours.rows(), rows.neighbours.cols());
-  parallel_blocks(neighbours.rows(), kGraphBlock, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) {
-      neighbours.row(i) = rows.neighbours.row(rows.original[i] == kRejected ? i : rows.original[i]);
-    }
+  parallel_each(neighbours.rows(), kGraphBlock, [&](Index i) {
+    neighbours.row(i) = rows.neighbours.row(rows.original[i] == kRejected ? i : rows.original[i]);
   });
   return neighbours;
 }

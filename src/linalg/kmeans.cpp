@@ -28,7 +28,7 @@ constexpr float kDistanceNoise = 1e-5F;
 
 Index points_per_task(Index n) {
   const Index tasks = std::clamp<Index>(n / kLeastPointsPerTask, 1, kMostKMeansTasks);
-  return std::max<Index>(1, (n + tasks - 1) / tasks);
+  return std::max<Index>(1, pieces_for(n, tasks));
 }
 
 /// `products` is k x count. The nearest centre c has the largest x.c - |c|^2 / 2.
@@ -75,7 +75,7 @@ class Lloyd {
     const Index per_task = points_per_task(n);
     KMeans result{.labels = Labels(n, -1), .centres = std::move(centres)};
     VectorF distances(n);
-    std::vector<Tally> tallies((n + per_task - 1) / per_task);
+    std::vector<Tally> tallies(pieces_for(n, per_task));
     for (int iteration = 0;; ++iteration) {
       parallel_blocks(n, per_task, [&](Index first, Index count) {
         tallies[first / per_task] = assign(first, count, result, distances);
@@ -182,9 +182,7 @@ KMeans best_of_starts(const ConstRef<float>& points, int k, const KMeansOptions&
   };
   // On tiny problems, waking a thread would cost more than a start.
   const Index per_task = points.rows() * k < kLeastPointsPerTask ? std::ssize(results) : 1;
-  parallel_blocks(std::ssize(results), per_task, [&](Index first, Index count) {
-    for (Index start = first; start < first + count; ++start) run_start(start);
-  });
+  parallel_each(std::ssize(results), per_task, [&](Index start) { run_start(start); });
   return std::move(*std::ranges::min_element(results, {}, &KMeans::inertia));
 }
 

@@ -64,8 +64,8 @@ RowMatrix<Scalar> tiled_product(const ConstRef<Scalar>& a, Op op_a, const ConstR
   if (static_cast<double>(rows) * inner * cols < kSmallProduct) {
     multiply(a, op_a, b, op_b, out);
   } else if (longest < 4 * kProductTile && inner > 4 * longest) {
-    const Index length = std::max(kProductTile, (inner + kPartialSums - 1) / kPartialSums);
-    std::vector<RowMatrix<Scalar>> sums((inner + length - 1) / length);
+    const Index length = std::max(kProductTile, pieces_for(inner, kPartialSums));
+    std::vector<RowMatrix<Scalar>> sums(pieces_for(inner, length));
     parallel_blocks(inner, length, [&](Index first, Index count) {
       RowMatrix<Scalar>& sum = sums[first / length];
       sum.resize(rows, cols);
@@ -77,7 +77,7 @@ RowMatrix<Scalar> tiled_product(const ConstRef<Scalar>& a, Op op_a, const ConstR
   } else {
     // An even number of equal tiles keeps small thread counts busy to the end.
     const Index tiles = 2 * ((longest + 2 * kProductTile - 1) / (2 * kProductTile));
-    parallel_blocks(longest, (longest + tiles - 1) / tiles, [&](Index first, Index count) {
+    parallel_blocks(longest, pieces_for(longest, tiles), [&](Index first, Index count) {
       if (rows >= cols) {
         multiply(rows_of<Scalar>(a, op_a, first, count), op_a, b, op_b,
                  out.middleRows(first, count));

@@ -40,13 +40,11 @@ Matrix solve_l21_lrr(const RowSpace& space, double fit, const DenseSchedule& sch
   double penalty = schedule.penalty;
   for (int iteration = 1;; ++iteration) {
     const LossStep loss(Loss::l21, fit, space.singular, penalty);
-    parallel_blocks(basis.rows(), rows_per_step(basis), [&](Index first, Index count) {
-      for (Index i = first; i < first + count; ++i) {
-        const auto target = low_rank.value.row(i) - low_rank.multiplier.row(i);
-        free.row(i) = basis.row(i) - target;
-        loss.close(free.row(i).data(), 1);
-        free.row(i) += target;
-      }
+    parallel_each(basis.rows(), rows_per_step(basis), [&](Index i) {
+      const auto target = low_rank.value.row(i) - low_rank.multiplier.row(i);
+      free.row(i) = basis.row(i) - target;
+      loss.close(free.row(i).data(), 1);
+      free.row(i) += target;
     });
     const bool measured = measures_residuals(schedule, iteration);
     const StepNorms norms = low_rank.follow(free, scratch, measured, [&](Dense& matrix) {

@@ -95,21 +95,19 @@ std::pair<VectorF, float> TrackNeighbours::distances_to(Index track, float horiz
 
 RowMatrix<int> TrackNeighbours::of(const std::vector<Index>& queries, float stress) const {
   RowMatrix<int> found = RowMatrix<int>::Constant(std::ssize(queries), kTrackNeighbours, -1);
-  parallel_blocks(found.rows(), 64, [&](Index first, Index count) {
-    for (Index row = first; row < first + count; ++row) {
-      const auto [distances, bound] = distances_to(queries[row], stress * plan_.horizon);
-      VectorF nearest = VectorF::Constant(kTrackNeighbours, std::numeric_limits<float>::infinity());
-      for (int i = 0; i < sample_.tracks; ++i) {
-        if (!(distances[i] <= bound)) continue;
-        int at = kTrackNeighbours - 1;
-        if (!(distances[i] < nearest[at]) || plan_.sample[i] == queries[row]) continue;
-        for (; at > 0 && distances[i] < nearest[at - 1]; --at) {
-          nearest[at] = nearest[at - 1];
-          found(row, at) = found(row, at - 1);
-        }
-        nearest[at] = distances[i];
-        found(row, at) = i;
+  parallel_each(found.rows(), 64, [&](Index row) {
+    const auto [distances, bound] = distances_to(queries[row], stress * plan_.horizon);
+    VectorF nearest = VectorF::Constant(kTrackNeighbours, std::numeric_limits<float>::infinity());
+    for (int i = 0; i < sample_.tracks; ++i) {
+      if (!(distances[i] <= bound)) continue;
+      int at = kTrackNeighbours - 1;
+      if (!(distances[i] < nearest[at]) || plan_.sample[i] == queries[row]) continue;
+      for (; at > 0 && distances[i] < nearest[at - 1]; --at) {
+        nearest[at] = nearest[at - 1];
+        found(row, at) = found(row, at - 1);
       }
+      nearest[at] = distances[i];
+      found(row, at) = i;
     }
   });
   return found;

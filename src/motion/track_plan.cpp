@@ -86,7 +86,7 @@ void fill_windows(const Tracks& tracks, const std::vector<bool>& banned, std::ui
                   TrackPlan& plan) {
   const Index last = std::ssize(plan.key_frames) - plan.window_length;
   const Index hop = std::max<Index>(1, plan.window_length / 2);
-  const std::vector<Index> starts = spread_indices(last, (last + hop - 1) / hop + 1);
+  const std::vector<Index> starts = spread_indices(last, pieces_for(last, hop) + 1);
   std::vector<Index> order(tracks.distinct().size());
   std::iota(order.begin(), order.end(), 0);
   Random random(seed);

@@ -53,12 +53,10 @@ Tracks::Tracks(const Points& rows) : rows_(rows) {
 
 void Tracks::sort_tracks() {
   std::vector<TrackKey> keys(count());
-  parallel_blocks(count(), kTracksPerTask, [&](Index first, Index length) {
-    for (Index track = first; track < first + length; ++track) {
-      Index start = 0;
-      while (start < frames() && !is_seen(track, start)) ++start;
-      keys[track] = {start, start < frames() ? rows_(track, 2 * start) : 0, track};
-    }
+  parallel_each(count(), kTracksPerTask, [&](Index track) {
+    Index start = 0;
+    while (start < frames() && !is_seen(track, start)) ++start;
+    keys[track] = {start, start < frames() ? rows_(track, 2 * start) : 0, track};
   });
   const auto compare = [&](const TrackKey& a, const TrackKey& b) -> std::partial_ordering {
     if (a.start != b.start) return a.start <=> b.start;

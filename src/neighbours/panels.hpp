@@ -3,14 +3,13 @@
 #include <span>
 
 #include "neighbours/shortlist.hpp"
+#include "runtime/pieces.hpp"
 
 namespace lnrsi {
 
 inline constexpr Index kPanelPoints = 2 * kLanes;
 
-[[nodiscard]] inline Index panels_for(Index points) {
-  return (points + kPanelPoints - 1) / kPanelPoints;
-}
+[[nodiscard]] inline Index panels_for(Index points) { return pieces_for(points, kPanelPoints); }
 
 /// Points stored sixteen at a time, feature by feature, for scoring against a few rows at once.
 ///

@@ -23,8 +23,6 @@ constexpr Index kRivalCells = 47;
 constexpr double kStrayShare = 0.02;
 constexpr Index kMostStrays = 30000;
 
-Index pieces_for(Index count, Index per_piece) { return (count + per_piece - 1) / per_piece; }
-
 Index cells_for(Index points) { return pieces_for(points, kPointsPerCell); }
 
 /// How many parts each of `levels` of k-means makes.

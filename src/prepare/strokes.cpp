@@ -52,10 +52,8 @@ MatrixF describe_images(const Points& images, ImageShape shape) {
 MatrixF describe_sample(const Points& images, ImageShape shape, std::uint64_t seed) {
   const std::vector<Index> chosen = Random(seed).sample(images.rows(), kStrokeSample);
   MatrixF descriptors(std::ssize(chosen), kDescriptorLength);
-  parallel_blocks(descriptors.rows(), kRowTile, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) {
-      descriptors.row(i) = describe_images(images.middle_rows(chosen[i], 1), shape);
-    }
+  parallel_each(descriptors.rows(), kRowTile, [&](Index i) {
+    descriptors.row(i) = describe_images(images.middle_rows(chosen[i], 1), shape);
   });
   return descriptors;
 }

@@ -21,15 +21,13 @@ constexpr Index kIsolationBlock = 4096;
 VectorF isolation(const Surroundings& data) {
   const Index width = std::min(data.neighbours.cols(), kIsolationNeighbours);
   VectorF sums = VectorF::Zero(data.points.rows());
-  parallel_blocks(sums.size(), kIsolationBlock, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) {
-      const auto point = data.points.row(i);
-      for (Index j = 0; j < width; ++j) {
-        prefetch_row(data.points, data.neighbours(std::min(i + 2, sums.size() - 1), j));
-        const auto other = data.points.row(data.neighbours(i, j));
-        const float sign = data.metric == Metric::angular && point.dot(other) < 0 ? -1 : 1;
-        sums[i] += (point - sign * other).squaredNorm();
-      }
+  parallel_each(sums.size(), kIsolationBlock, [&](Index i) {
+    const auto point = data.points.row(i);
+    for (Index j = 0; j < width; ++j) {
+      prefetch_row(data.points, data.neighbours(std::min(i + 2, sums.size() - 1), j));
+      const auto other = data.points.row(data.neighbours(i, j));
+      const float sign = data.metric == Metric::angular && point.dot(other) < 0 ? -1 : 1;
+      sums[i] += (point - sign * other).squaredNorm();
     }
   });
   return sums;

@@ -19,10 +19,8 @@ constexpr Index kBoundaryBlock = 4096;
 double boundary_length(const Surroundings& data, const Labels& labels) {
   const Index width = std::min(data.neighbours.cols(), kBoundaryNeighbours);
   Vector apart = Vector::Zero(data.neighbours.rows());
-  parallel_blocks(apart.size(), kBoundaryBlock, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) {
-      for (Index j = 0; j < width; ++j) apart[i] += labels[data.neighbours(i, j)] != labels[i];
-    }
+  parallel_each(apart.size(), kBoundaryBlock, [&](Index i) {
+    for (Index j = 0; j < width; ++j) apart[i] += labels[data.neighbours(i, j)] != labels[i];
   });
   return apart.sum();
 }

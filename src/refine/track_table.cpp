@@ -1,12 +1,11 @@
 #include "refine/track_table.hpp"
 
+#include "runtime/pieces.hpp"
+
 namespace lnrsi {
 
 TrackTable::TrackTable(Index frames, Index tracks)
-    : tracks(tracks),
-      x(MatrixF::Zero(frames, (tracks + kLanes - 1) / kLanes * kLanes)),
-      y(x),
-      seen(x) {}
+    : tracks(tracks), x(MatrixF::Zero(frames, padded_to(tracks, kLanes))), y(x), seen(x) {}
 
 TrackTable TrackTable::of_tracks(const std::vector<Index>& chosen) const {
   TrackTable part(frames(), std::ssize(chosen));

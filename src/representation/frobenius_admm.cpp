@@ -104,7 +104,7 @@ class PointBlock {
 
   /// Padding is zero, and a step leaves it so.
   [[nodiscard]] Lines to_lines(const RowMatrix<Scalar>& rows) const {
-    Lines lines = Lines::Zero((rows.cols() + kPanel - 1) / kPanel * kPanel, kLineWidth<Scalar>);
+    Lines lines = Lines::Zero(padded_to(rows.cols(), kPanel), kLineWidth<Scalar>);
     lines.topLeftCorner(rows.cols(), count_) = rows.middleRows(first_, count_).transpose();
     return lines;
   }

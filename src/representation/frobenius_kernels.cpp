@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "representation/splitting.hpp"
+#include "runtime/pieces.hpp"
 #include "runtime/vectorised.hpp"
 
 // At these shapes a BLAS call spends much of its time packing, and cannot fuse the shrinkage.
@@ -88,7 +89,7 @@ template <typename Scalar>
 
 template <typename Scalar>
 RowMatrix<Scalar> pack_panels(const Points& matrix) {
-  const Index panels = (matrix.rows() + kPanel - 1) / kPanel;
+  const Index panels = pieces_for(matrix.rows(), kPanel);
   RowMatrix<Scalar> packed = RowMatrix<Scalar>::Zero(panels, matrix.cols() * kPanel);
   for (Index row = 0; row < matrix.rows(); ++row) {
     for (Index k = 0; k < matrix.cols(); ++k) {

@@ -68,9 +68,7 @@ void LossStep::close(Scalar* gap, Index stride) const {
 
 template <typename Scalar>
 void LossStep::close_rows(RowMatrix<Scalar>& gaps) const {
-  parallel_blocks(gaps.rows(), kGapRows, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) close(gaps.row(i).data(), 1);
-  });
+  parallel_each(gaps.rows(), kGapRows, [&](Index i) { close(gaps.row(i).data(), 1); });
 }
 
 double loss_value(Loss loss, double fit, const Vector& singular, const Matrix& gaps) {

@@ -148,7 +148,7 @@ class ComponentPursuit {
     const Index per_task = tile_rows_ * (1 + n / tile_rows_ / kMostPursuitTasks);
     const Matrix basis = sketching ? partial_svd_.basis_to_sketch(n, points_.cols()) : Matrix();
     sketching = basis.rows() > 0 && kRowsPerSketchedVector * basis.rows() <= per_task;
-    std::vector<Sketch<double>> parts((n + per_task - 1) / per_task);
+    std::vector<Sketch<double>> parts(pieces_for(n, per_task));
     parallel_blocks(n, per_task, [&](Index first, Index count) {
       for (Index row = first, sketched = first, end = first + count; row < end;) {
         check_interrupt();

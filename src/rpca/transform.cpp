@@ -56,10 +56,8 @@ Matrix robust_transform(const RpcaModel& model, const Points& points, const Exec
   check_components(model.components, model.singular_values, model.weight, points);
   Matrix coordinates(points.rows(), model.components.rows());
   if (coordinates.cols() == 0) return coordinates;
-  parallel_blocks(points.rows(), kTransformRows, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) {
-      coordinates.row(i) = robust_coordinates(model, points.middle_rows(i, 1));
-    }
+  parallel_each(points.rows(), kTransformRows, [&](Index i) {
+    coordinates.row(i) = robust_coordinates(model, points.middle_rows(i, 1));
   });
   return coordinates;
 }

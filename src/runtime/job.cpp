@@ -169,7 +169,7 @@ void parallel_for(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)
 
 void parallel_blocks(std::ptrdiff_t total, std::ptrdiff_t size,
                      const std::function<void(std::ptrdiff_t, std::ptrdiff_t)>& task) {
-  parallel_for((total + size - 1) / size, [&](std::ptrdiff_t block) {
+  parallel_for(pieces_for(total, size), [&](std::ptrdiff_t block) {
     task(block * size, std::min(size, total - block * size));
   });
 }

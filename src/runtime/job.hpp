@@ -8,6 +8,7 @@
 
 #include "lnrsi/execution.hpp"
 #include "lnrsi/summary.hpp"
+#include "runtime/pieces.hpp"
 
 namespace lnrsi {
 
@@ -37,6 +38,14 @@ void parallel_for(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)
 /// each.
 void parallel_blocks(std::ptrdiff_t total, std::ptrdiff_t size,
                      const std::function<void(std::ptrdiff_t, std::ptrdiff_t)>& task);
+
+/// Runs visit(0) to visit(total - 1), in the same blocks.
+template <typename Visit>
+void parallel_each(std::ptrdiff_t total, std::ptrdiff_t size, const Visit& visit) {
+  parallel_blocks(total, size, [&](std::ptrdiff_t first, std::ptrdiff_t count) {
+    for (std::ptrdiff_t i = first; i < first + count; ++i) visit(i);
+  });
+}
 
 /// The job's thread count, for memory estimates. No result may depend on it.
 [[nodiscard]] int thread_count();
