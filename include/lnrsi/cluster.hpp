@@ -45,6 +45,8 @@ struct ClusterResult : Grouping {
 /// Cuts a graph of your own: square, nonnegative, and averaged with its transpose.
 /// Of the options, only k, outliers, seed and execution apply.
 [[nodiscard]] Grouping cluster_graph(const Graph& affinity, const ClusterOptions& options = {});
+/// The same, but the graph becomes the result's representation without being copied.
+[[nodiscard]] Grouping cluster_graph(Graph&& affinity, const ClusterOptions& options = {});
 
 /// An orthonormal basis for each group, as rows, with its dimension chosen from the group's
 /// singular values.

@@ -1,6 +1,7 @@
 #include "clustering.hpp"
 
 #include <array>
+#include <atomic>
 
 #include <nanobind/stl/filesystem.h>
 
@@ -74,7 +75,27 @@ nb::dict call_cluster(const AnyMatrix& points, const nb::kwargs& keywords) {
   return clustering_dict(result);
 }
 
-/// The parts are those of a CSR matrix that SciPy has checked, sorted and summed.
+/// Whether the parts make a CSR matrix in which every row's columns ascend. SciPy would check that
+/// on one thread.
+bool is_canonical_csr(const Packed<int, 1>& columns, const Packed<int, 1>& starts, Index width,
+                      const nb::kwargs& keywords) {
+  const auto entries = static_cast<Index>(columns.size());
+  const Index rows = static_cast<Index>(starts.size()) - 1;
+  if (rows < 0 || starts(0) != 0 || starts(rows) != entries) return false;
+  std::atomic<bool> canonical = true;
+  Call(keywords).run([&] {
+    parallel_each(rows, kGraphBlock, [&](Index i) {
+      bool sound = starts(i) >= 0 && starts(i) <= starts(i + 1) && starts(i + 1) <= entries;
+      for (int at = starts(i), last = -1; sound && at < starts(i + 1); last = columns(at++)) {
+        sound = columns(at) > last && columns(at) < width;
+      }
+      if (!sound && canonical) canonical = false;
+    });
+  });
+  return canonical;
+}
+
+/// The parts are those of a canonical CSR matrix.
 nb::dict call_cluster_graph(const Packed<float, 1>& weights, const Packed<int, 1>& columns,
                             const Packed<int, 1>& starts, Index width, const nb::kwargs& keywords) {
   Call call(keywords);
@@ -150,6 +171,7 @@ nb::dict clustering_dict(ClusterResult& result) {
 void bind_clustering(nb::module_& module) {
   module.def("method_names", method_names);
   module.def("cluster", call_cluster);
+  module.def("is_canonical_csr", is_canonical_csr);
   module.def("cluster_graph", call_cluster_graph);
   module.def("segment_motion", call_segment_motion);
   module.def("group_bases", call_group_bases);

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "affinity/affinity.hpp"
 #include "cluster/grouping.hpp"
@@ -12,19 +13,12 @@
 namespace lnrsi {
 namespace {
 
-template <typename Visit>
-void each_row(const Graph& graph, const Visit& visit) {
-  parallel_blocks(graph.rows(), kGraphBlock, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) visit(i);
-  });
-}
-
 void check_affinity(const Graph& affinity) {
   if (affinity.rows() != affinity.cols() || affinity.rows() == 0) {
     throw InputError(text("an affinity matrix must be square and not empty, but this one is ",
                           affinity.rows(), " x ", affinity.cols()));
   }
-  each_row(affinity, [&](Index i) {
+  parallel_each(affinity.rows(), kGraphBlock, [&](Index i) {
     for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
       if (edge.value() >= 0 && std::isfinite(edge.value())) continue;
       throw InputError(text("the affinity at row ", i + 1, ", column ", edge.index() + 1,
@@ -37,7 +31,7 @@ void check_affinity(const Graph& affinity) {
 /// The share of each point's weight that leaves its group.
 VectorF leaving_shares(const Graph& affinity, const Labels& labels) {
   VectorF shares = VectorF::Zero(affinity.rows());
-  each_row(affinity, [&](Index i) {
+  parallel_each(affinity.rows(), kGraphBlock, [&](Index i) {
     const double degree = affinity.row(i).cast<double>().sum();
     for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
       if (labels[edge.index()] != labels[i]) shares[i] += static_cast<float>(edge.value() / degree);
@@ -50,10 +44,16 @@ VectorF leaving_shares(const Graph& affinity, const Labels& labels) {
 
 Grouping cluster_graph(const Graph& affinity, const ClusterOptions& options) {
   const Job job(options.execution);
+  return cluster_graph(copy_graph(affinity), options);
+}
+
+Grouping cluster_graph(Graph&& affinity, const ClusterOptions& options) {
+  const Job job(options.execution);
   check_affinity(affinity);
   check_k(options.k, affinity.rows());
   check_usable(options.parameters, {}, "a precomputed affinity");
-  Grouping result{.representation = copy_graph(affinity), .affinity = symmetrised(affinity)};
+  Grouping result{.affinity = symmetrised(affinity)};
+  take_over(result.representation, std::move(affinity));
   result.summary.set("method", "precomputed");
   cut_affinity(result, options.k, options.seed, false);
   if (result.k == affinity.rows()) std::iota(result.labels.begin(), result.labels.end(), 0);

@@ -55,7 +55,9 @@ void cut_affinity(Grouping& result, std::optional<int> k, std::uint64_t seed, bo
   result.labels = std::move(cut.labels);
   describe_cut(spectrum, cut.pieces, result.summary);
   result.eigenvalues = spectrum.values;
-  result.embedding = spectrum.vectors.leftCols(std::min<Index>(result.k, spectrum.vectors.cols()));
+  result.embedding =
+      Points(spectrum.vectors.leftCols(std::min<Index>(result.k, spectrum.vectors.cols())))
+          .copy<float>();
 }
 
 void conclude(Grouping& result, bool reject_outliers) {

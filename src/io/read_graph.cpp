@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
+#include <span>
 
 #include "io/contents.hpp"
 #include "io/labels.hpp"
@@ -35,10 +37,15 @@ Array nonzero_entries(Array dense) {
 /// A cut does not depend on the unit of the weights, so those beyond float's range are rescaled.
 void fit_weights_to_float(SparseEntries& entries, std::vector<std::string>& notes) {
   constexpr double kWidestScale = 1e18;
-  double largest = 0;
-  for (const auto& entry : entries) {
-    if (std::isfinite(entry.value())) largest = std::max(largest, std::abs(entry.value()));
-  }
+  std::vector<double> of_tasks(1 + std::ssize(entries) / kEntriesPerTask);
+  parallel_blocks(std::ssize(entries), kEntriesPerTask, [&](Index first, Index count) {
+    double most = 0;
+    for (const SparseEntry& entry : std::span(entries).subspan(first, count)) {
+      if (std::isfinite(entry.value())) most = std::max(most, std::abs(entry.value()));
+    }
+    of_tasks[first / kEntriesPerTask] = most;
+  });
+  const double largest = std::ranges::max(of_tasks);
   if (largest == 0 || (largest < kWidestScale && largest > 1 / kWidestScale)) return;
   for (auto& entry : entries) entry = {entry.row(), entry.col(), entry.value() / largest};
   notes.push_back(text("the weights were divided by the largest, ", largest));
@@ -46,18 +53,27 @@ void fit_weights_to_float(SparseEntries& entries, std::vector<std::string>& note
 
 /// Most files list each entry once, row by row, and then there is nothing to sort.
 Graph graph_of_entries(const SparseEntries& entries, Index n) {
-  const auto place = [](const auto& entry) { return std::pair(entry.row(), entry.col()); };
+  const auto place = [&](Index i) { return std::pair(entries[i].row(), entries[i].col()); };
+  const Index count = std::ssize(entries);
+  std::atomic<bool> in_order = true;
+  parallel_each(count, kEntriesPerTask, [&](Index i) {
+    if (i > 0 && place(i - 1) >= place(i) && in_order) in_order = false;
+  });
   Graph graph(n, n);
-  if (std::ranges::adjacent_find(entries, std::greater_equal(), place) != entries.end()) {
+  if (!in_order) {
     graph.setFromTriplets(entries.begin(), entries.end());
     return graph;
   }
-  for (const auto& entry : entries) ++graph.outerIndexPtr()[entry.row() + 1];
-  allocate_entries(graph);
-  for (std::size_t i = 0; i < entries.size(); ++i) {
+  reserve_entries(graph, count);
+  int* const starts = graph.outerIndexPtr();
+  std::fill(starts + (count > 0 ? entries.back().row() + 1 : 0), starts + n + 1, count);
+  parallel_each(count, kEntriesPerTask, [&](Index i) {
+    for (int row = i > 0 ? entries[i - 1].row() : 0; row < entries[i].row(); ++row) {
+      starts[row + 1] = static_cast<int>(i);
+    }
     graph.innerIndexPtr()[i] = entries[i].col();
     graph.valuePtr()[i] = static_cast<float>(entries[i].value());
-  }
+  });
   return graph;
 }
 

@@ -1,9 +1,6 @@
-#include <algorithm>
-
 #include <nlohmann/json.hpp>
 
 #include "lnrsi/io.hpp"
-#include "runtime/groups.hpp"
 
 namespace lnrsi {
 namespace {
@@ -51,12 +48,6 @@ std::string json_text(const Json& json) {
 }
 
 }  // namespace
-
-void RunRecord::count_groups(const Labels& labels) {
-  k = labels.empty() ? 0 : lnrsi::count_groups(labels);
-  group_sizes = lnrsi::group_sizes(labels, *k);
-  rejected = std::ranges::count(labels, kRejected);
-}
 
 std::string summary_json(const RunRecord& run) { return json_text(run_as_json(run)); }
 

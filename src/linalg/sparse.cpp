@@ -17,12 +17,6 @@ constexpr Index kMostTransposeTasks = 16;
 constexpr Index kMostTransposeBands = 256;
 constexpr Index kLeastBandEntries = 1U << 14U;
 
-void reserve_entries(Graph& graph, Index entries) {
-  graph.resizeNonZeros(entries);
-  advise_huge_pages(graph.innerIndexPtr(), entries * sizeof(int));
-  advise_huge_pages(graph.valuePtr(), entries * sizeof(float));
-}
-
 /// Sorts the entries from `begin` to `end`, which lie in `count` rows from `first`, by row. Within
 /// a row they keep their order.
 void sort_band(Graph& graph, const int* rows, int begin, int end, Index first, Index count) {
@@ -40,6 +34,12 @@ void sort_band(Graph& graph, const int* rows, int begin, int end, Index first, I
 }
 
 }  // namespace
+
+void reserve_entries(Graph& graph, Index entries) {
+  graph.resizeNonZeros(entries);
+  advise_huge_pages(graph.innerIndexPtr(), entries * sizeof(int));
+  advise_huge_pages(graph.valuePtr(), entries * sizeof(float));
+}
 
 void allocate_entries(Graph& graph) {
   int* const starts = graph.outerIndexPtr();

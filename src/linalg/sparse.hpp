@@ -13,6 +13,9 @@ namespace lnrsi {
 
 inline constexpr Index kGraphBlock = 512;
 
+/// Makes room for the entries, which are left unset.
+void reserve_entries(Graph& graph, Index entries);
+
 /// Turns the count of entries at starts[i + 1] for each row i into the rows' starts, and makes
 /// room for the entries.
 void allocate_entries(Graph& graph);
@@ -23,12 +26,10 @@ template <typename Visit>
 [[nodiscard]] Graph assemble_graph(Index rows, Index cols, const Visit& visit) {
   Graph graph(rows, cols);
   int* const starts = graph.outerIndexPtr();
-  parallel_blocks(rows, kGraphBlock, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) {
-      int entries = 0;
-      visit(i, [&](int, float) { ++entries; });
-      starts[i + 1] = entries;
-    }
+  parallel_each(rows, kGraphBlock, [&](Index i) {
+    int entries = 0;
+    visit(i, [&](int, float) { ++entries; });
+    starts[i + 1] = entries;
   });
   allocate_entries(graph);
   parallel_blocks(rows, kGraphBlock, [&](Index first, Index count) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "spectral/laplacian.hpp"
 
 namespace lnrsi {
@@ -9,7 +7,7 @@ namespace lnrsi {
 struct Coarsening {
   /// The fine operator, restricted to vectors that are constant on each aggregate.
   Laplacian laplacian;
-  std::vector<int> aggregate;  ///< Of each fine point.
+  Eigen::VectorXi aggregate;  ///< Of each fine point.
 };
 
 /// Merges points along their heaviest edges, about ten to an aggregate. Weak cuts survive.

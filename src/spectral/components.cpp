@@ -15,6 +15,7 @@ constexpr Index kRowsAhead = 8;
 constexpr Index kQueuedRowsPerTask = 512;
 /// A point may be listed by several rows of one round, so rounds are kept short.
 constexpr Index kQueueTasksPerRound = 32;
+constexpr Index kLabelledPerTask = 65536;
 
 void prefetch_graph_row(const Graph& graph, int row) {
   constexpr int kPerCacheLine = 16;
@@ -85,7 +86,8 @@ Components connected_components(const Graph& graph) {
   }
   std::ranges::stable_sort(spans, std::greater(), &std::pair<Index, Index>::second);
   for (const auto& [first, size] : spans) {
-    for (Index i = first; i < first + size; ++i) found.labels[found.order[i]] = found.count;
+    const int* const members = &found.order[first];
+    parallel_each(size, kLabelledPerTask, [&](Index i) { found.labels[members[i]] = found.count; });
     ++found.count;
   }
   return found;

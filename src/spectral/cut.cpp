@@ -6,6 +6,7 @@
 #include "lnrsi/score.hpp"
 #include "runtime/groups.hpp"
 #include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 #include "spectral/spectral.hpp"
 
 namespace lnrsi {
@@ -36,7 +37,7 @@ MatrixF pivoted_directions(const ConstRef<float>& vectors) {
   const Index n = vectors.rows();
   const Index k = vectors.cols();
   VectorF unexplained(n);
-  std::vector<Index> leaders((n + kEmbeddingRowsPerTask - 1) / kEmbeddingRowsPerTask);
+  std::vector<Index> leaders(pieces_for(n, kEmbeddingRowsPerTask));
   MatrixF pivots(k, k);
   MatrixF basis(k, k);
   for (Index c = 0; c < k; ++c) {
@@ -66,15 +67,14 @@ Labels cut_spectrum(const Spectrum& spectrum, int k, std::uint64_t seed) {
   k = std::min(k, static_cast<int>(spectrum.vectors.cols()));
   if (k == 0) return labels;
   std::vector<int> connected;
+  connected.reserve(labels.size());
   for (int i = 0; i < std::ssize(labels); ++i) {
     if (labels[i] != kRejected) connected.push_back(i);
   }
   // Unit rows take each point's degree out of its position (Ng, Jordan and Weiss, 2001).
-  MatrixF directions(connected.size(), k);
-  parallel_blocks(directions.rows(), kEmbeddingRowsPerTask, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) {
-      directions.row(i) = spectrum.vectors.row(connected[i]).head(k).stableNormalized();
-    }
+  auto directions = on_huge_pages<MatrixF>(std::ssize(connected), k);
+  parallel_each(directions.rows(), kEmbeddingRowsPerTask, [&](Index i) {
+    directions.row(i) = spectrum.vectors.row(connected[i]).head(k).stableNormalized();
   });
   const KMeans groups = kmeans(directions, k,
                                {.starts = kRandomCutStarts,

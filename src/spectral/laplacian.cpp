@@ -1,6 +1,7 @@
 #include "spectral/laplacian.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "runtime/job.hpp"
 #include "runtime/lanes.hpp"
@@ -12,6 +13,7 @@ namespace {
 
 constexpr Index kLeastRowsPerTask = 1024;
 constexpr Index kMostLaplacianTasks = 64;
+constexpr Index kLeastEdgesPerTask = 8192;
 /// An edge this much lighter than both its ends is lost in rounding, and may be a slow denormal.
 constexpr double kNegligibleEdge = 1e-12;
 
@@ -74,22 +76,24 @@ LNRSI_VECTORISED void step_rows(const LaplacianStep step, Index first, Index cou
 
 double Laplacian::upper_bound() const {
   VectorF sums(size());
-  parallel_blocks(size(), rows_per_task(), [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) {
-      sums[i] = rates.segment(begin[i], end[i] - begin[i]).sum();
-    }
-  });
+  parallel_each(size(), rows_per_edge_task(),
+                [&](Index i) { sums[i] = rates.segment(begin[i], end[i] - begin[i]).sum(); });
   return 2.0 * sums.maxCoeff();
 }
 
 Index Laplacian::rows_per_task() const {
   const Index tasks = std::clamp<Index>(size() / kLeastRowsPerTask, 1, kMostLaplacianTasks);
-  return std::max<Index>(1, (size() + tasks - 1) / tasks);
+  return std::max<Index>(1, pieces_for(size(), tasks));
+}
+
+Index Laplacian::rows_per_edge_task() const {
+  const Index tasks = std::clamp<Index>(rates.size() / kLeastEdgesPerTask, 1, kMostLaplacianTasks);
+  return std::clamp<Index>(pieces_for(size(), tasks), 1, rows_per_task());
 }
 
 void Laplacian::apply(const MatrixF& y, float scale, float shift, float keep, MatrixF& out) const {
   const LaplacianStep step{*this, y.data(), out.data(), y.cols(), scale, shift, keep};
-  parallel_blocks(size(), rows_per_task(),
+  parallel_blocks(size(), rows_per_edge_task(),
                   [&](Index first, Index count) { step_rows(step, first, count); });
 }
 
@@ -97,7 +101,7 @@ void Laplacian::deflate(MatrixF& y) const {
   const Index width = y.cols();
   const Index rows = rows_per_task();
   // The last column sums the masses.
-  std::vector<Matrix> sums((size() + rows - 1) / rows);
+  std::vector<Matrix> sums(pieces_for(size(), rows));
   parallel_blocks(size(), rows, [&](Index first, Index count) {
     Matrix& sum = sums[first / rows] = Matrix::Zero(components, width + 1);
     for (Index i = first; i < first + count; ++i) {
@@ -112,9 +116,7 @@ void Laplacian::deflate(MatrixF& y) const {
   for (std::size_t task = 1; task < sums.size(); ++task) sums[0] += sums[task];
   const MatrixF means =
       (sums[0].leftCols(width).array().colwise() / sums[0].col(width).array()).cast<float>();
-  parallel_blocks(size(), rows, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) y.row(i) -= means.row(component[i]);
-  });
+  parallel_each(size(), rows, [&](Index i) { y.row(i) -= means.row(component[i]); });
 }
 
 Laplacian make_laplacian(const Graph& affinity, const Components& components) {
@@ -127,41 +129,39 @@ Laplacian make_laplacian(const Graph& affinity, const Components& components) {
                       .mass = on_huge_pages<Vector>(n),
                       .component = Labels(n),
                       .components = components.count};
-  std::vector<int> place(affinity.rows(), -1);
-  for (int i = 0, edges = 0; i < n; ++i) {
-    place[order[i]] = i;
-    laplacian.begin[i] = edges;
-    edges += static_cast<int>(affinity.innerVector(order[i]).nonZeros());
-  }
-  // Both passes read the graph in its own order, which is the faster one.
   const Index rows = laplacian.rows_per_task();
-  parallel_blocks(affinity.rows(), rows, [&](Index first, Index count) {
-    for (Index point = first; point < first + count; ++point) {
-      if (place[point] < 0) continue;
-      double degree = 0;
-      for (Graph::InnerIterator edge(affinity, point); edge; ++edge) degree += edge.value();
-      laplacian.mass[place[point]] = degree;
-      laplacian.component[place[point]] = components.labels[point];
+  auto place = on_huge_pages<Eigen::VectorXi>(affinity.rows());
+  parallel_each(n, rows, [&](Index i) { place[order[i]] = static_cast<int>(i); });
+  // Both passes read the graph in its own order, which is the faster one.
+  parallel_each(affinity.rows(), rows, [&](Index point) {
+    if (components.labels[point] == kRejected) {
+      place[point] = -1;
+      return;
     }
+    double degree = 0;
+    for (Graph::InnerIterator edge(affinity, point); edge; ++edge) degree += edge.value();
+    laplacian.mass[place[point]] = degree;
+    laplacian.component[place[point]] = components.labels[point];
+    laplacian.begin[place[point]] = static_cast<int>(affinity.innerVector(point).nonZeros());
   });
-  parallel_blocks(affinity.rows(), rows, [&](Index first, Index count) {
-    for (Index point = first; point < first + count; ++point) {
-      const int i = place[point];
-      if (i < 0) continue;
-      const double inverse = 1 / laplacian.mass[i];
-      int next = laplacian.begin[i];
-      for (Graph::InnerIterator edge(affinity, point); edge; ++edge) {
-        const int j = place[edge.index()];
-        const double rate = edge.value() * inverse;
-        if (j < 0 || j == i) continue;
-        if (rate < kNegligibleEdge && edge.value() < kNegligibleEdge * laplacian.mass[j]) continue;
-        laplacian.columns[next] = j;
-        laplacian.rates[next++] = static_cast<float>(rate);
-      }
-      laplacian.end[i] = next;
+  std::exclusive_scan(laplacian.begin.begin(), laplacian.begin.end(), laplacian.begin.begin(), 0);
+  parallel_each(affinity.rows(), rows, [&](Index point) {
+    const int i = place[point];
+    if (i < 0) return;
+    const double inverse = 1 / laplacian.mass[i];
+    int next = laplacian.begin[i];
+    for (Graph::InnerIterator edge(affinity, point); edge; ++edge) {
+      const int j = place[edge.index()];
+      const double rate = edge.value() * inverse;
+      if (j < 0 || j == i) continue;
+      if (rate < kNegligibleEdge && edge.value() < kNegligibleEdge * laplacian.mass[j]) continue;
+      laplacian.columns[next] = j;
+      laplacian.rates[next++] = static_cast<float>(rate);
     }
+    laplacian.end[i] = next;
   });
-  laplacian.mass /= laplacian.mass.sum();
+  const double total = laplacian.mass.sum();
+  parallel_each(n, rows, [&](Index i) { laplacian.mass[i] /= total; });
   return laplacian;
 }
 

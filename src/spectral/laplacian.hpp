@@ -24,6 +24,8 @@ struct Laplacian {
   [[nodiscard]] double upper_bound() const;
   /// Rows for one task: enough to be worth a thread, in few enough tasks to keep a sum for each.
   [[nodiscard]] Index rows_per_task() const;
+  /// The same for a pass over the edges, of which a coarse graph has many in each row.
+  [[nodiscard]] Index rows_per_edge_task() const;
 
   /// out = scale * L y + shift * y + keep * out. The width must be a multiple of kLanes.
   void apply(const MatrixF& y, float scale, float shift, float keep, MatrixF& out) const;

@@ -103,11 +103,8 @@ MatrixF starting_block(const Laplacian& fine, Index wanted, std::uint64_t seed) 
           : iterate_subspace(coarse, starting_block(coarse, wanted, seed), {.wanted = wanted});
   if (pairs.convergence.status == Status::breakdown) return random_block(fine, width, seed);
   auto block = on_huge_pages<MatrixF>(fine.size(), width);
-  parallel_blocks(fine.size(), fine.rows_per_task(), [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) {
-      block.row(i) = pairs.vectors.row(coarsening.aggregate[i]);
-    }
-  });
+  parallel_each(fine.size(), fine.rows_per_task(),
+                [&](Index i) { block.row(i) = pairs.vectors.row(coarsening.aggregate[i]); });
   return block;
 }
 
@@ -173,14 +170,12 @@ Spectrum laplacian_spectrum(const Graph& affinity, int count, const SpectrumOpti
   parallel_blocks(affinity.rows(), laplacian.rows_per_task(), [&](Index first, Index rows) {
     spectrum.vectors.middleRows(first, rows).setZero();
   });
-  parallel_blocks(laplacian.size(), laplacian.rows_per_task(), [&](Index first, Index rows) {
-    for (Index i = first; i < first + rows; ++i) {
-      auto row = spectrum.vectors.row(components.order[i]);
-      const double root = std::sqrt(laplacian.mass[i]);
-      const int component = laplacian.component[i];
-      if (component < zeros) row[component] = root / std::sqrt(masses[component]);
-      for (Index j = 0; j < wanted; ++j) row[zeros + j] = root * pairs.vectors(i, ascending[j]);
-    }
+  parallel_each(laplacian.size(), laplacian.rows_per_task(), [&](Index i) {
+    auto row = spectrum.vectors.row(components.order[i]);
+    const double root = std::sqrt(laplacian.mass[i]);
+    const int component = laplacian.component[i];
+    if (component < zeros) row[component] = root / std::sqrt(masses[component]);
+    for (Index j = 0; j < wanted; ++j) row[zeros + j] = root * pairs.vectors(i, ascending[j]);
   });
   return spectrum;
 }

@@ -43,7 +43,7 @@ constexpr double kLeastGrowth = 3;
 template <typename Part>
 Matrix sum_over_tiles(const Laplacian& laplacian, Index rows, Index cols, const Part& part) {
   const Index per_task = laplacian.rows_per_task();
-  std::vector<Matrix> sums((laplacian.size() + per_task - 1) / per_task);
+  std::vector<Matrix> sums(pieces_for(laplacian.size(), per_task));
   parallel_blocks(laplacian.size(), per_task, [&](Index first, Index count) {
     Matrix& sum = sums[first / per_task] = Matrix::Zero(rows, cols);
     for (Index done = 0; done < count; done += kRitzTile) {

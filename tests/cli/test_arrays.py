@@ -295,3 +295,20 @@ def test_public_data_sets(lnrsi, data):
     assert_array_equal(digits, datasets.optdigits()[0])
     faces = converted(lnrsi, data / "yaleb/yaleb10.mat", "--transpose")
     assert_array_equal(faces, datasets.yale_b_10()[0])
+
+
+@pytest.mark.parametrize("form", ["csr", "csc", "coo"])
+def test_a_long_sparse_graph_with_empty_rows_is_read_whole(lnrsi, form):
+    dense = np.triu(np.random.default_rng(1).integers(4, size=(600, 600)), 1).astype(np.float32)
+    dense[np.r_[:3, 290:300, 595:600]] = dense[:, np.r_[:3, 290:300, 595:600]] = 0
+    dense += dense.T
+    scipy.sparse.save_npz("graph.npz", scipy.sparse.coo_array(dense).asformat(form))
+    lnrsi("cluster", "graph.npz", "--precomputed", "-k", 2, "--affinity", "cut.mtx")
+    assert_array_equal(scipy.io.mmread("cut.mtx").toarray(), dense)
+
+
+@pytest.mark.parametrize("starts", [[0, 3, 1, 3], [1, 1, 2, 3], [0, 1, 2, 2], [0, np.nan, 2, 3]])
+def test_damaged_row_starts_are_refused(lnrsi, starts):
+    parts = {"data": np.ones(3), "indices": [1, 2, 0], "shape": [3, 3], "format": b"csr"}
+    np.savez("graph.npz", indptr=starts, **parts)
+    assert "damaged (indices)" in lnrsi.refusal("convert", "graph.npz")

@@ -99,6 +99,22 @@ def test_a_graph_is_cut_alike_in_any_sparse_form():
     assert np.array_equal(untidy.indices, parts[1])
 
 
+@pytest.mark.parametrize(
+    ("part", "value", "cause"),
+    [
+        ("indices", 3, "indices must be < 3"),
+        ("indices", -1, "indices must be >= 0"),
+        ("indptr", 99, "indptr must be a non-decreasing"),
+        ("data", np.nan, "row 1, column 2 .* is nan"),
+    ],
+)
+def test_a_damaged_sparse_graph_is_refused(part, value, cause):
+    graph = sparse.csr_array(np.ones((3, 3)))
+    getattr(graph, part)[1] = value
+    with pytest.raises(ValueError, match=cause):
+        lnrsi.GraphClustering(2).fit(graph)
+
+
 def test_subspaces_span_their_groups_even_if_the_data_changes_later():
     X, truth = lnrsi.make_subspaces(2600, 12, n_clusters=2, dimension=3)
     given = X.copy()

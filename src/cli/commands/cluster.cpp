@@ -90,7 +90,7 @@ class ClusterCommand : public Command {
     run.sizes = {{"points", graph.graph.rows()}};
     data_.names = std::move(graph.names);
     data_.truth = std::move(graph.truth);
-    take_over<Grouping>(result_, cluster_graph(graph.graph, options_));
+    take_over<Grouping>(result_, cluster_graph(std::move(graph.graph), options_));
   }
 
   std::vector<Path> inputs_;

@@ -72,6 +72,11 @@ std::vector<Index> column_major_offsets(const Shape& shape) {
   return offsets;
 }
 
+[[noreturn, gnu::noinline]] void refuse_entry(const Shape& shape, double row, double col) {
+  throw InputError(text("the entry at row ", row + 1, ", column ", col + 1,
+                        " (counted from 1) is not in a matrix of ", describe_shape(shape)));
+}
+
 }  // namespace
 
 bool ElementType::is_supported() const {
@@ -118,22 +123,19 @@ Array allocate_sparse(Index rows, Index cols, double count) {
     throw InputError(text("a sparse matrix of ", rows, " x ", cols, " with ", count,
                           " entries is outside the limit of 0 to ", kLimit - 1, " for each"));
   }
-  require_memory(count * sizeof(SparseEntries::value_type), text(count, " sparse entries"));
+  require_memory(count * sizeof(SparseEntry), text(count, " sparse entries"));
   Array array{.kind = Array::Kind::sparse, .shape = {rows, cols}};
   array.entries.reserve(static_cast<std::size_t>(count));
+  advise_huge_pages(array.entries.data(), array.entries.capacity() * sizeof(SparseEntry));
   return array;
 }
 
-void add_entry(Array& sparse, double row, double col, double value) {
+SparseEntry entry_within(const Shape& shape, double row, double col, double value) {
   const auto within = [](double i, Index size) {
-    return i >= 0 && i < static_cast<double>(size) && i == std::floor(i);
+    return i >= 0 && i < static_cast<double>(size) && i == static_cast<int>(i);
   };
-  if (!within(row, sparse.shape[0]) || !within(col, sparse.shape[1])) {
-    throw InputError(text("the entry at row ", row + 1, ", column ", col + 1,
-                          " (counted from 1) is not in a matrix of ",
-                          describe_shape(sparse.shape)));
-  }
-  sparse.entries.emplace_back(static_cast<int>(row), static_cast<int>(col), value);
+  if (!within(row, shape[0]) || !within(col, shape[1])) refuse_entry(shape, row, col);
+  return {static_cast<int>(row), static_cast<int>(col), value};
 }
 
 Array read_elements(Source& source, const Shape& shape, ElementType type) {

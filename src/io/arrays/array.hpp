@@ -11,7 +11,25 @@ namespace lnrsi::io {
 
 using Shape = std::vector<Index>;
 using Values = std::variant<Matrix, MatrixF>;
-using SparseEntries = std::vector<Eigen::Triplet<double, int>>;
+
+/// Like Eigen::Triplet, but it starts unset, so that threads can be the first to touch a long list.
+class SparseEntry {
+ public:
+  SparseEntry() {}
+  SparseEntry(int row, int col, double value) : row_(row), col_(col), value_(value) {}
+
+  [[nodiscard]] int row() const { return row_; }
+  [[nodiscard]] int col() const { return col_; }
+  [[nodiscard]] double value() const { return value_; }
+
+ private:
+  int row_;
+  int col_;
+  double value_;
+};
+using SparseEntries = std::vector<SparseEntry>;
+
+inline constexpr Index kEntriesPerTask = 1U << 16U;
 
 inline constexpr std::size_t kMostAxes = 32;
 
@@ -49,8 +67,11 @@ struct ElementType {
 [[nodiscard]] Array allocate_array(const Shape& shape, bool as_float);
 /// A sparse matrix with room for `count` entries, if its size and the memory budget allow it.
 [[nodiscard]] Array allocate_sparse(Index rows, Index cols, double count);
-/// Adds an entry, counted from 0, or refuses one that lies outside the matrix.
-void add_entry(Array& sparse, double row, double col, double value);
+/// An entry, counted from 0. Refuses one that lies outside the matrix.
+[[nodiscard]] SparseEntry entry_within(const Shape& shape, double row, double col, double value);
+inline void add_entry(Array& sparse, double row, double col, double value) {
+  sparse.entries.push_back(entry_within(sparse.shape, row, col, value));
+}
 
 /// Reads a dense array's elements into their final place, converting them block by block.
 [[nodiscard]] Array read_elements(Source& source, const Shape& shape, ElementType type);

@@ -68,33 +68,71 @@ class NpzFile : public Container {
   std::vector<zip_int64_t> entries_;
 };
 
-Array read_scipy_sparse(Container& file) {
-  const auto numbers = [&](const char* name) { return to_doubles(file.read(file.named(name))); };
+/// The numbers of a member, left in the precision that they were read in.
+class Numbers {
+ public:
+  Numbers() = default;
+  Numbers(Container& file, const char* name) : array_(to_dense(file.read(file.named(name)))) {
+    make_row_major(array_);
+  }
+
+  [[nodiscard]] Index size() const {
+    return std::visit([](const auto& values) { return values.size(); }, array_.values);
+  }
+  double operator[](Index i) const {
+    return std::visit([i](const auto& values) -> double { return values(i); }, array_.values);
+  }
+
+ private:
+  Array array_;
+};
+
+/// `starts` tells where each row's entries begin, or each column's.
+void check_starts(const Vector& starts, Index lines, Index entries) {
+  const auto out_of_order = [](double a, double b) { return !(a <= b); };
+  if (starts.size() != lines + 1 || starts[0] != 0 || starts[lines] != double(entries) ||
+      std::adjacent_find(starts.begin(), starts.end(), out_of_order) != starts.end()) {
+    refuse_archive("indices");
+  }
+}
+
+Array read_scipy_sparse(Container& file, const std::filesystem::path& path) {
   const std::vector<std::string> words = file.read(file.named("format")).words;
   const std::string format = words.empty() ? "" : words[0];
   if (format != "csr" && format != "csc" && format != "coo") {
     throw InputError(text("the sparse format is ", cited(format), "; save it as csr, csc or coo"));
   }
-  const Vector shape = numbers("shape");
-  const Vector data = numbers("data");
+  const bool compressed = format != "coo";
+  const bool by_columns = format == "csc";
+  const Vector shape = to_doubles(file.read(file.named("shape")));
   constexpr double kLargestSize = 1e18;
   if (shape.size() != 2 || !(shape.array().abs() < kLargestSize).all()) refuse_archive("shape");
-  const auto count = static_cast<double>(data.size());
-  Array matrix = allocate_sparse(static_cast<Index>(shape[0]), static_cast<Index>(shape[1]), count);
-  const Vector outer = numbers(format == "coo" ? "row" : "indptr");
-  const Vector inner = numbers(format == "coo" ? "col" : "indices");
-  const Index outer_size = format == "coo" ? data.size() : matrix.shape[format == "csc"] + 1;
-  if (inner.size() != data.size() || outer.size() != outer_size) refuse_archive("indices");
-  Index run = 0;
-  for (Index i = 0; i < data.size(); ++i) {
-    while (format != "coo" && run + 1 < outer.size() && outer[run + 1] <= double(i)) ++run;
-    const double major = format == "coo" ? outer[i] : static_cast<double>(run);
-    if (format == "csc") {
-      add_entry(matrix, inner[i], major, data[i]);
-    } else {
-      add_entry(matrix, major, inner[i], data[i]);
+
+  Numbers inner;
+  Numbers data;
+  Vector outer;
+  parallel_for(3, [&](Index part) {
+    NpzFile own(path);  // libzip lets only one thread use an archive.
+    if (part == 0) inner = Numbers(own, compressed ? "indices" : "col");
+    if (part == 1) data = Numbers(own, "data");
+    if (part == 2) outer = to_doubles(own.read(own.named(compressed ? "indptr" : "row")));
+  });
+  const Index count = data.size();
+  Array matrix =
+      allocate_sparse(static_cast<Index>(shape[0]), static_cast<Index>(shape[1]), double(count));
+  if (inner.size() != count || (!compressed && outer.size() != count)) refuse_archive("indices");
+  if (compressed) check_starts(outer, matrix.shape[by_columns], count);
+  matrix.entries.resize(count);
+  parallel_blocks(count, kEntriesPerTask, [&](Index first, Index length) {
+    Index line =
+        compressed ? std::upper_bound(outer.begin(), outer.end(), first) - outer.begin() - 1 : 0;
+    for (Index i = first; i < first + length; ++i) {
+      while (compressed && outer[line + 1] <= double(i)) ++line;
+      const double major = compressed ? double(line) : outer[i];
+      matrix.entries[i] = by_columns ? entry_within(matrix.shape, inner[i], major, data[i])
+                                     : entry_within(matrix.shape, major, inner[i], data[i]);
     }
-  }
+  });
   return matrix;
 }
 
@@ -103,7 +141,7 @@ Array read_scipy_sparse(Container& file) {
 std::unique_ptr<Container> open_npz(const std::filesystem::path& path) {
   auto file = std::make_unique<NpzFile>(path);
   if (file->find("format") && file->find("shape") && file->find("data")) {
-    return lone_array(read_scipy_sparse(*file));
+    return lone_array(read_scipy_sparse(*file, path));
   }
   return file;
 }

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include <gtest/gtest.h>
 
 #include "hard_inputs.hpp"
@@ -24,6 +26,15 @@ TEST(ClusterGraph, ComponentsAreTheGroups) {
   EXPECT_EQ(merged.k, 2);
   EXPECT_EQ(merged.summary.warnings.at(0),
             "the graph falls into 3 components, which were merged into 2 groups");
+}
+
+TEST(ClusterGraph, AMovedGraphIsNotCopied) {
+  Graph graph = graph_from_dense(cliques(3, 4));
+  const float* const weights = graph.valuePtr();
+  EXPECT_NE(cluster_graph(graph).representation.valuePtr(), weights);
+  const Grouping result = cluster_graph(std::move(graph));
+  EXPECT_EQ(result.representation.valuePtr(), weights);
+  EXPECT_EQ(result.labels, testing::block_labels(3, 4));
 }
 
 TEST(ClusterGraph, ALoneNodeIsSetAside) {
