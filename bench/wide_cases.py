@@ -91,14 +91,12 @@ def subspace_peers(points: np.ndarray) -> dict[str, Work]:
 def clustering(method: str, folder: Path, n: int, d: int) -> Case:
     points, truth = subspaces(n, d)
     estimator = getattr(lnrsi, "Eigenmaps" if method == "eigenmaps" else method.upper())(GROUPS)
-    peers, others = spectral_peers(points), {}
-    if method == "lnrsi":
-        peers |= subspace_peers(points) if d <= 100 else {}
-    elif method in SUBSPACE_METHODS and n <= MOST_DENSE_POINTS:
-        peers, others = subspace_peers(points), peers
+    peers = spectral_peers(points)
+    if method not in NEIGHBOUR_METHODS and d <= 100:
+        peers |= subspace_peers(points)
     command = ["cluster", saved(folder, points), "-k", GROUPS, "--method", method]
     python, error_of = fitting(estimator, points), partial(error, truth=truth)
-    return Case(command, python, error_of, peers, others, inputs="subspaces")
+    return Case(command, python, error_of, peers, inputs="subspaces")
 
 
 def precomputed(folder: Path, n: int, d: int) -> Case:

@@ -1,6 +1,9 @@
 #include "cluster/methods.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "cluster/finish.hpp"
@@ -23,17 +26,19 @@ constexpr Index kLinkBlock = 256;
 /// Each point's strongest links, standing in for its nearest neighbours.
 RowMatrix<int> strongest_links(const Graph& affinity) {
   RowMatrix<int> links(affinity.rows(), kStrongestLinks);
-  parallel_blocks(affinity.rows(), kLinkBlock, [&](Index first, Index count) {
-    std::vector<std::pair<float, int>> edges;
-    for (Index i = first; i < first + count; ++i) {
-      edges.clear();
-      for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
-        edges.emplace_back(-edge.value(), edge.index());
-      }
-      if (edges.empty()) edges.emplace_back(0, i);
-      const Index found = std::min(kStrongestLinks, std::ssize(edges));
-      std::partial_sort(edges.begin(), edges.begin() + found, edges.end());
-      for (Index j = 0; j < kStrongestLinks; ++j) links(i, j) = edges[j % found].second;
+  parallel_each(affinity.rows(), kLinkBlock, [&](Index i) {
+    // Positive weights sort as their bits do. Below them, the inverted column favours the first.
+    std::uint64_t best[kStrongestLinks] = {};
+    for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
+      std::uint64_t key = std::uint64_t{std::bit_cast<std::uint32_t>(edge.value())} << 32U |
+                          ~static_cast<std::uint32_t>(edge.index());
+#pragma GCC unroll 5
+      for (std::uint64_t& held : best)
+        key = std::min(key, std::exchange(held, std::max(key, held)));
+    }
+    const Index found = std::min(kStrongestLinks, affinity.innerVector(i).nonZeros());
+    for (Index j = 0; j < kStrongestLinks; ++j) {
+      links(i, j) = static_cast<int>(found == 0 ? i : ~static_cast<std::uint32_t>(best[j % found]));
     }
   });
   return links;

@@ -16,8 +16,7 @@ RowMatrix<Scalar> unit_rows(const Points& points) {
   parallel_blocks(points.rows(), block_rows, [&](Index first, Index count) {
     const Matrix block = points.middle_rows(first, count).copy<double>();
     for (Index i = 0; i < count; ++i) {
-      const double square = block.row(i).squaredNorm();
-      const double length = std::isnormal(square) ? std::sqrt(square) : block.row(i).stableNorm();
+      const double length = length_of(block.row(i));
       const double scale = std::isnormal(length) ? 1 / length : 0;
       unit.row(first + i) = (block.row(i) * scale).template cast<Scalar>();
     }

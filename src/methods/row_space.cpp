@@ -33,6 +33,7 @@ constexpr double kL21FitMargin = 2;
 constexpr double kLongestRawPoint = 1e60;
 /// The points, their scaled copy, their singular vectors and a decomposition's workspace.
 constexpr double kRowSpaceCopies = 6;
+constexpr Index kScaledRows = 1024;
 
 /// Gavish and Donoho's (2014) threshold for white noise of unknown size, over the median value.
 double threshold_over_median(double aspect) {
@@ -104,6 +105,12 @@ Matrix subspace_points(const MethodInput& input, Summary& summary) {
   lifted.leftCols(d) = centred_points(input.points, unit);
   lifted.col(d).setConstant(lifted.leftCols(d).norm() / std::sqrt(n));
   return unit ? unit_rows<double>(lifted) : lifted;
+}
+
+Matrix RowSpace::take_points() {
+  parallel_each(basis.rows(), kScaledRows,
+                [&](Index i) { basis.row(i).array() *= singular.transpose().array(); });
+  return std::move(basis);
 }
 
 // The squared loss fits the directions with fit * singular^2 > 1. The l2,1 loss fits a point

@@ -22,7 +22,8 @@ struct RowSpace {
   /// A singular value between the signal's last and the noise's first.
   double noise_edge = 0;
 
-  [[nodiscard]] Matrix points() const { return basis * singular.asDiagonal(); }
+  /// The points themselves, which use up the basis.
+  [[nodiscard]] Matrix take_points();
   [[nodiscard]] double mean_squared_length() const {
     return singular.squaredNorm() / static_cast<double>(basis.rows());
   }

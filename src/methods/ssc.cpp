@@ -38,7 +38,7 @@ LearnedGraph learn_ssc(const MethodInput& input, Summary& summary) {
   Matrix points = subspace_points(input, summary);
   // Coefficients that sum to 1 find flats by themselves, and need the points left on them.
   if (options.affine) points = centred_points(input.points, given.unit_length.value_or(true));
-  const RowSpace space = find_row_space(points, input, summary);
+  RowSpace space = find_row_space(points, input, summary);
   const Stage stage("represent", summary);
   options.fit = given.fit.value_or(kSscFit / space.mean_squared_length());
   options.tolerance = given.tolerance.value_or(options.tolerance);
@@ -46,8 +46,8 @@ LearnedGraph learn_ssc(const MethodInput& input, Summary& summary) {
   summary.set("solver", admm ? "admm" : "active-set");
   summary.set("fit", options.fit);
   summary.set("l1_ratio", options.l1_ratio);
-  SparseCodes codes =
-      admm ? by_admm(space.points(), options, given) : solve_elastic_net(space.points(), options);
+  points = space.take_points();
+  SparseCodes codes = admm ? by_admm(points, options, given) : solve_elastic_net(points, options);
   summary.record(std::move(codes.convergence));
   return with_balanced_affinity(std::move(codes.coefficients));
 }

@@ -4,10 +4,12 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "affinity/affinity.hpp"
+#include "linalg/listed_products.hpp"
 #include "linalg/sparse.hpp"
 #include "neighbours/neighbours.hpp"
 #include "runtime/job.hpp"
@@ -28,20 +30,18 @@ constexpr Index kStrongestRows = 128;
 constexpr Index kSearchedOneIn = 16;
 
 Graph without_rounding_errors(const RowMatrix<int>& columns, MatrixF weights) {
-  parallel_blocks(weights.rows(), kStrongestRows, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) {
-      auto row = weights.row(i).array();
-      const float least = kRoundingWeight * row.abs().maxCoeff();
-      row = (row.abs() > least).select(row, 0);
-    }
+  parallel_each(weights.rows(), kStrongestRows, [&](Index i) {
+    auto row = weights.row(i).array();
+    const float least = kRoundingWeight * row.abs().maxCoeff();
+    row = (row.abs() > least).select(row, 0);
   });
   return graph_from_rows(columns, weights);
 }
 
 void products_with(const MatrixF& left, Index row, const MatrixF& right, const int* listed,
                    Index count, float* products) {
-  for (Index j = 0; j < count; ++j) prefetch_row(right, listed[j]);
-  for (Index j = 0; j < count; ++j) products[j] = left.row(row).dot(right.row(listed[j]));
+  prefetch_rows(right, std::span(listed, count));
+  listed_products(left.row(row).data(), right, std::span(listed, count), products);
 }
 
 /// For each row of `left`, the rows of `right` whose products with it are largest in size. One
@@ -54,11 +54,9 @@ RowMatrix<int> strongest_partners(const MatrixF& left, const MatrixF& right, Ind
   const float most = std::max(squares.maxCoeff(), std::numeric_limits<float>::min());
   auto points = on_huge_pages<MatrixF>(right.rows(), rank + 1);
   auto queries = on_huge_pages<MatrixF>(left.rows(), rank + 1);
-  parallel_blocks(points.rows(), kStrongestRows, [&](Index first, Index rows) {
-    for (Index i = first; i < first + rows; ++i) {
-      points.row(i) << right.row(i) / std::sqrt(most), std::sqrt(1 - squares[i] / most);
-      queries.row(i) << left.row(i).stableNormalized(), 0;
-    }
+  parallel_each(points.rows(), kStrongestRows, [&](Index i) {
+    points.row(i) << right.row(i) / std::sqrt(most), std::sqrt(1 - squares[i] / most);
+    queries.row(i) << left.row(i).stableNormalized(), 0;
   });
   return NeighbourIndex(points, Metric::angular, seed)
       .of_queries(queries, static_cast<int>(count))
@@ -114,21 +112,17 @@ Graph strongest_products(const MatrixF& left, const MatrixF& right, Index count,
   }
   const RowMatrix<int> columns = strongest_partners(left, right, count, seed);
   auto weights = on_huge_pages<MatrixF>(n, count);
-  parallel_blocks(n, kStrongestRows, [&](Index first, Index rows) {
-    for (Index i = first; i < first + rows; ++i) {
-      products_with(left, i, right, columns.row(i).data(), count, weights.row(i).data());
-    }
+  parallel_each(n, kStrongestRows, [&](Index i) {
+    products_with(left, i, right, columns.row(i).data(), count, weights.row(i).data());
   });
   return without_rounding_errors(columns, std::move(weights));
 }
 
 void set_to_products(Graph& graph, const MatrixF& left, const MatrixF& right) {
-  parallel_blocks(graph.rows(), kStrongestRows, [&](Index first, Index rows) {
-    for (Index i = first; i < first + rows; ++i) {
-      const int* const bounds = graph.outerIndexPtr() + i;
-      products_with(left, i, right, graph.innerIndexPtr() + bounds[0], bounds[1] - bounds[0],
-                    graph.valuePtr() + bounds[0]);
-    }
+  parallel_each(graph.rows(), kStrongestRows, [&](Index i) {
+    const int* const bounds = graph.outerIndexPtr() + i;
+    products_with(left, i, right, graph.innerIndexPtr() + bounds[0], bounds[1] - bounds[0],
+                  graph.valuePtr() + bounds[0]);
   });
 }
 
@@ -140,12 +134,12 @@ LearnedGraph with_plain_affinity(Graph&& representation) {
 }
 
 LearnedGraph with_balanced_affinity(Graph&& representation) {
-  Graph balanced = representation;
-  for (Index i = 0; i < balanced.rows(); ++i) {
+  Graph balanced = copy_graph(representation);
+  parallel_each(balanced.rows(), kGraphBlock, [&](Index i) {
     const int* const bounds = balanced.outerIndexPtr() + i;
     Eigen::Map<VectorF> row(balanced.valuePtr() + bounds[0], bounds[1] - bounds[0]);
     if (row.size() > 0) row /= row.cwiseAbs().maxCoeff();
-  }
+  });
   LearnedGraph graphs = with_plain_affinity(std::move(balanced));
   graphs.representation.swap(representation);
   return graphs;

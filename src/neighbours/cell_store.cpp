@@ -1,12 +1,15 @@
 #include "neighbours/cell_store.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
+#include "linalg/listed_products.hpp"
 #include "runtime/job.hpp"
 #include "runtime/pages.hpp"
 #include "runtime/text.hpp"
+#include "runtime/vectorised.hpp"
 
 namespace lnrsi {
 namespace {
@@ -45,6 +48,11 @@ CellMembers consecutive_runs(const RowsView& points) {
   return runs;
 }
 
+LNRSI_VECTORISED void offer_products(std::span<const int> points, const float* products,
+                                     const float* bases, Shortlist& list) {
+  for (const int point : points) list.offer(bases[point] - std::abs(*products++), point);
+}
+
 }  // namespace
 
 CellStore::CellStore(const RowsView& points, Ruler ruler, const CellMembers& members)
@@ -55,13 +63,11 @@ CellStore::CellStore(const RowsView& points, Ruler ruler, const CellMembers& mem
       cell_of_point(points.rows()),
       centres(cells(), points.cols()),
       spreads(cells()) {
-  parallel_blocks(cells(), kCellsPerFill, [&](Index first, Index count) {
-    for (Index cell = first; cell < first + count; ++cell) {
-      MatrixF placed = ruler.place(points, members[cell]);
-      panels.fill(first_panel[cell], placed, members[cell]);
-      spreads[cell] = find_centre(std::move(placed), ruler.ignore_sign, centres.row(cell));
-      for (const int point : members[cell]) cell_of_point[point] = static_cast<int>(cell);
-    }
+  parallel_each(cells(), kCellsPerFill, [&](Index cell) {
+    MatrixF placed = ruler.place(points, members[cell]);
+    panels.fill(first_panel[cell], placed, members[cell]);
+    spreads[cell] = find_centre(std::move(placed), ruler.ignore_sign, centres.row(cell));
+    for (const int point : members[cell]) cell_of_point[point] = static_cast<int>(cell);
   });
 }
 
@@ -106,6 +112,12 @@ void QueryBatch::offer_cell(Index cell, int visitors) {
   }
 }
 
+void QueryBatch::offer_listed(int query, std::span<const int> points, const VectorF& bases) {
+  products_.resize(points.size());
+  listed_products(&placed_(query, 0), store_.points, points, products_.data());
+  offer_products(points, products_.data(), bases.data(), lists_[query]);
+}
+
 void QueryBatch::write(Neighbours& found) {
   lists_[0].finish();
   for (std::size_t q = 0; q < lists_.size(); ++q) {
@@ -125,27 +137,6 @@ Neighbours blank_answers(const Queries& queries) {
   }
   return {on_huge_pages<RowMatrix<int>>(count, queries.wanted),
           on_huge_pages<MatrixF>(count, queries.wanted)};
-}
-
-RowMatrix<int> nearest_others(const CellStore& store, std::vector<int> rows, Index count) {
-  const int others = static_cast<int>(std::min(count, store.points.rows() - 1));
-  return search_all_cells(store, {store.points, std::move(rows), true, others}).indices;
-}
-
-Neighbours search_all_cells(const CellStore& store, const Queries& queries) {
-  Neighbours found = blank_answers(queries);
-  if (queries.wanted == 0) return found;
-  parallel_blocks(found.indices.rows(), kQueriesPerSweep, [&](Index first, Index count) {
-    const std::vector<int> answers = row_range(first, count);
-    QueryBatch batch(store, queries, answers, queries.wanted);
-    // In sorted data the queries' own cell holds good neighbours, which spare work on the rest.
-    const Index start = queries.own ? store.cell_of_point[queries.rows[first]] : 0;
-    for (Index step = 0; step < store.cells(); ++step) {
-      batch.visit((start + step) % store.cells(), [](int, float) { return true; });
-    }
-    batch.write(found);
-  });
-  return found;
 }
 
 }  // namespace lnrsi

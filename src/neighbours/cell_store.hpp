@@ -69,6 +69,10 @@ class QueryBatch {
     if (count > 0) offer_cell(cell, count);
   }
 
+  /// Offers a query the listed points, whose half squared lengths are `bases`. For
+  /// Scoring::product.
+  void offer_listed(int query, std::span<const int> points, const VectorF& bases);
+
   void write(Neighbours& found);
 
  private:
@@ -80,19 +84,10 @@ class QueryBatch {
   std::vector<Shortlist> lists_;
   std::vector<int> visitors_;
   std::vector<float> squared_radii_;
+  std::vector<float> products_;
 };
 
 /// Room for the answers, once the memory budget allows it.
 [[nodiscard]] Neighbours blank_answers(const Queries& queries);
-
-/// For each listed point of the store, the `count` nearest others, or as many as there are.
-[[nodiscard]] RowMatrix<int> nearest_others(const CellStore& store, std::vector<int> rows,
-                                            Index count);
-
-/// How many queries share one pass over all the cells.
-inline constexpr Index kQueriesPerSweep = 48;
-
-/// The true neighbours, from a visit to every cell.
-[[nodiscard]] Neighbours search_all_cells(const CellStore& store, const Queries& queries);
 
 }  // namespace lnrsi

@@ -6,6 +6,7 @@
 
 #include "neighbours/partition.hpp"
 #include "neighbours/probe.hpp"
+#include "neighbours/sweep.hpp"
 #include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 #include "runtime/text.hpp"

@@ -9,6 +9,7 @@
 
 #include "linalg/kmeans.hpp"
 #include "neighbours/splitter.hpp"
+#include "neighbours/sweep.hpp"
 #include "runtime/groups.hpp"
 
 namespace lnrsi {

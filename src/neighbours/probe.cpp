@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "linalg/quantile.hpp"
+#include "neighbours/sweep.hpp"
 #include "runtime/groups.hpp"
 #include "runtime/job.hpp"
 #include "runtime/random.hpp"

@@ -47,9 +47,7 @@ LNRSI_VECTORISED void offset_gram(const float* offsets, Index count, Index lengt
         }
       }
       for (Index c = 0; c < kGramColumns && b + c <= a; ++c) {
-        const Lanes& s = sums[c];
-        gram[a * count + b + c] = gram[(b + c) * count + a] =
-            ((s[0] + s[4]) + (s[1] + s[5])) + ((s[2] + s[6]) + (s[3] + s[7]));
+        gram[a * count + b + c] = gram[(b + c) * count + a] = total_of(sums[c]);
       }
     }
   }
@@ -62,7 +60,7 @@ class LocalSolver {
   LocalSolver(Index count, Index dimension, const LocalOptions& options)
       : options_(options),
         program_(count),
-        offsets_(MatrixF::Zero(count + kGramColumns, (dimension + kLanes - 1) / kLanes * kLanes)),
+        offsets_(MatrixF::Zero(count + kGramColumns, padded_to(dimension, kLanes))),
         squares_(count) {}
 
   Convergence solve(const float* y, const ConstRef<float>& points, const int* indices, float* z) {
@@ -76,7 +74,7 @@ class LocalSolver {
     // The gains share a large constant part, against which the program measures its violation.
     const auto outcome =
         program_.solve(options_.tolerance / constant, options_.max_iterations, options_.fit < 1);
-    const Vector& solution = program_.solution();
+    const auto solution = program_.solution();
     const bool sums_to_one = options_.metric == Metric::euclidean && solution.sum() > 0;
     const double scale = sums_to_one ? 1 / solution.sum() : 1;
     for (Index j = 0; j < count; ++j) z[j] = static_cast<float>(scale * solution[j]);
@@ -136,7 +134,7 @@ LocalWeights represent_locally(const ConstRef<float>& queries, const ConstRef<fl
   const Index count = std::min<Index>(options.neighbours, neighbours.indices.cols());
   LocalWeights local{on_huge_pages<MatrixF>(n, neighbours.indices.cols()),
                      {.status = Status::converged}};
-  std::vector<Convergence> parts((n + kLocalBlock - 1) / kLocalBlock, local.convergence);
+  std::vector<Convergence> parts(pieces_for(n, kLocalBlock), local.convergence);
   parallel_blocks(n, kLocalBlock, [&](Index first, Index rows) {
     local.weights.middleRows(first, rows).setZero();
     if (count == 0) return;

@@ -10,13 +10,15 @@ namespace {
 
 /// A pivot this small against its diagonal entry means that the variable adds nothing new.
 constexpr double kDependentPivot = 1e-14;
+constexpr Index kLeastRoom = 40;
 
 /// descent = g - H z, and 0 on the free variables.
-LNRSI_VECTORISED void steepest_descent(const double* hessian, const double* gain, const double* z,
-                                       const int* free, Index count, Index size, double* descent) {
+LNRSI_VECTORISED void steepest_descent(const double* hessian, Index stride, const double* gain,
+                                       const double* z, const int* free, Index count, Index size,
+                                       double* descent) {
   std::copy_n(gain, size, descent);
   for (Index a = 0; a < count; ++a) {
-    const double* row = hessian + free[a] * size;
+    const double* row = hessian + free[a] * stride;
     const double weight = z[free[a]];
 #pragma omp simd
     for (Index j = 0; j < size; ++j) descent[j] -= weight * row[j];
@@ -29,6 +31,7 @@ LNRSI_VECTORISED void steepest_descent(const double* hessian, const double* gain
 NonnegativeProgram::NonnegativeProgram(Index size)
     : hessian(size, size),
       gain(size),
+      size_(size),
       z_(size),
       descent_(size),
       trial_(size),
@@ -42,13 +45,28 @@ bool NonnegativeProgram::extend_factor(int variable) {
   const Index count = std::ssize(free_);
   double pivot = hessian(variable, variable);
   double forward = gain[variable];
-  for (Index a = 0; a < count; ++a) {
-    double entry = hessian(variable, free_[a]);
-    for (Index b = 0; b < a; ++b) entry -= factor_(a, b) * factor_(count, b);
-    entry *= factor_(a, a);
-    factor_(count, a) = entry;
-    pivot -= entry * entry;
-    forward -= entry * forward_[a];
+  const double* const products = &hessian(variable, 0);
+  double* const row = &factor_(count, 0);
+  // Rows go in pairs, whose sums do not wait on each other. The last pair may be one row twice.
+  for (Index a = 0; a < count; a += 2) {
+    const Index next = std::min(a + 1, count - 1);
+    const double* const upper = &factor_(a, 0);
+    const double* const lower = &factor_(next, 0);
+    double first = products[free_[a]];
+    double second = products[free_[next]];
+    // A vector load would wait for the single entries that were just stored.
+#pragma omp simd if (simd : false)
+    for (Index b = 0; b < a; ++b) {
+      first -= upper[b] * row[b];
+      second -= lower[b] * row[b];
+    }
+    first = row[a] = first * upper[a];
+    pivot -= first * first;
+    forward -= first * forward_[a];
+    if (next == a) break;
+    second = row[next] = (second - lower[a] * first) * lower[next];
+    pivot -= second * second;
+    forward -= second * forward_[next];
   }
   if (!(pivot > kDependentPivot * hessian(variable, variable))) return false;
   factor_(count, count) = 1 / std::sqrt(pivot);
@@ -60,10 +78,17 @@ bool NonnegativeProgram::extend_factor(int variable) {
 void NonnegativeProgram::solve_free() {
   const Index count = std::ssize(free_);
   trial_.head(count) = forward_.head(count);
-  for (Index a = count - 1; a >= 0; --a) {
-    const double value = trial_[a] *= factor_(a, a);
-    for (Index b = 0; b < a; ++b) trial_[b] -= factor_(a, b) * value;
+  double* const trial = trial_.data();
+  Index a = count - 1;
+  for (; a > 0; a -= 2) {
+    const double* const lower = &factor_(a, 0);
+    const double* const upper = &factor_(a - 1, 0);
+    const double last = trial[a] *= lower[a];
+    const double before = trial[a - 1] = (trial[a - 1] - lower[a - 1] * last) * upper[a - 1];
+#pragma omp simd if (simd : false)
+    for (Index b = 0; b < a - 1; ++b) trial[b] = trial[b] - lower[b] * last - upper[b] * before;
   }
+  if (a == 0) trial[0] *= factor_(0, 0);
 }
 
 void NonnegativeProgram::move_to_free_optimum() {
@@ -90,30 +115,76 @@ void NonnegativeProgram::move_to_free_optimum() {
   }
 }
 
-NonnegativeProgram::Outcome NonnegativeProgram::solve(double tolerance, int max_steps,
-                                                      bool mostly_positive) {
+void NonnegativeProgram::free_all() {
   z_.setZero();
   free_.clear();
-  const double scale = gain.cwiseAbs().maxCoeff();
+  for (int variable = 0; variable < size_; ++variable) extend_factor(variable);
+  move_to_free_optimum();
+}
+
+NonnegativeProgram::Outcome NonnegativeProgram::resume(double descent, int max_steps) {
   Outcome outcome;
-  if (mostly_positive) {
-    for (int variable = 0; variable < z_.size(); ++variable) extend_factor(variable);
-    ++outcome.steps;
-    move_to_free_optimum();
-  }
-  while (scale > 0) {
-    steepest_descent(hessian.data(), gain.data(), z_.data(), free_.data(), std::ssize(free_),
-                     z_.size(), descent_.data());
+  while (size_ > 0) {
+    steepest_descent(hessian.data(), hessian.cols(), gain.data(), z_.data(), free_.data(),
+                     std::ssize(free_), size_, descent_.data());
     Index best = 0;
-    outcome.violation = std::max(0.0, descent_.maxCoeff(&best) / scale);
-    if (outcome.violation <= tolerance || outcome.steps == max_steps) break;
+    outcome.violation = std::max(0.0, descent_.head(size_).maxCoeff(&best));
+    if (outcome.violation <= descent || outcome.steps >= max_steps) break;
     if (!extend_factor(static_cast<int>(best))) break;
     ++outcome.steps;
     move_to_free_optimum();
   }
-  z_ = z_.cwiseMax(0);
-  outcome.objective = -gain.dot(z_) / 2;
+  z_.head(size_) = solution().cwiseMax(0);
+  outcome.objective = -gain.head(size_).dot(solution()) / 2;
   return outcome;
+}
+
+NonnegativeProgram::Outcome NonnegativeProgram::solve(double tolerance, int max_steps,
+                                                      bool mostly_positive) {
+  z_.setZero();
+  free_.clear();
+  if (mostly_positive) free_all();
+  const int first_steps = mostly_positive ? 1 : 0;
+  const double scale = gain.cwiseAbs().maxCoeff();
+  Outcome outcome = resume(tolerance * scale, max_steps - first_steps);
+  outcome.steps += first_steps;
+  if (scale > 0) outcome.violation /= scale;
+  return outcome;
+}
+
+void NonnegativeProgram::clear() {
+  size_ = 0;
+  free_.clear();
+}
+
+Index NonnegativeProgram::add_variable() {
+  if (size_ == z_.size()) {
+    const Index room = size_ + size_ / 2 + kLeastRoom;
+    for (Matrix* square : {&hessian, &factor_}) square->conservativeResize(room, room);
+    for (Vector* line : {&gain, &z_, &descent_, &trial_, &forward_}) line->conservativeResize(room);
+  }
+  z_[size_] = 0;
+  return size_++;
+}
+
+const std::vector<int>& NonnegativeProgram::drop_unused() {
+  new_numbers_.assign(size_, -1);
+  for (const int variable : free_) new_numbers_[variable] = 0;
+  kept_.clear();
+  for (int variable = 0; variable < size_; ++variable) {
+    if (new_numbers_[variable] < 0) continue;
+    new_numbers_[variable] = static_cast<int>(kept_.size());
+    kept_.push_back(variable);
+  }
+  for (int& variable : free_) variable = new_numbers_[variable];
+  size_ = std::ssize(kept_);
+  for (Index a = 0; a < size_; ++a) {
+    if (kept_[a] == a) continue;
+    gain[a] = gain[kept_[a]];
+    z_[a] = z_[kept_[a]];
+    for (Index b = 0; b <= a; ++b) hessian(a, b) = hessian(b, a) = hessian(kept_[a], kept_[b]);
+  }
+  return kept_;
 }
 
 }  // namespace lnrsi

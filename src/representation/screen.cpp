@@ -8,6 +8,10 @@
 #include <span>
 #include <utility>
 
+#include "linalg/listed_products.hpp"
+#include "linalg/scaling.hpp"
+#include "runtime/job.hpp"
+#include "runtime/pages.hpp"
 #include "runtime/vectorised.hpp"
 
 namespace lnrsi {
@@ -15,6 +19,7 @@ namespace {
 
 /// A tile of products stays in the cache until it has been looked through.
 constexpr Index kScreenedTile = 320;
+constexpr Index kShrunkRows = 1024;
 constexpr unsigned kScreenedRun = 32;
 /// So few are picked faster by a heap.
 constexpr Index kMostHeaped = 8;
@@ -52,38 +57,84 @@ struct Finalists {
   }
 };
 
+MatrixF shrunk(const Matrix& points, double length) {
+  auto atoms = on_huge_pages<MatrixF>(points.rows(), points.cols());
+  parallel_each(points.rows(), kShrunkRows,
+                [&](Index i) { atoms.row(i) = (points.row(i) / length).cast<float>(); });
+  return atoms;
+}
+
 }  // namespace
 
 // The error of a product of unit rows is at most half an epsilon for each term.
 SlopeScreen::SlopeScreen(const Matrix& points)
     : longest_(std::max(points.rowwise().norm().maxCoeff(), std::numeric_limits<double>::min())),
-      atoms_(points.rows(), points.cols() + 1),
-      rounding_(std::numeric_limits<float>::epsilon() * static_cast<float>(points.cols() + 4)) {
-  atoms_ << (points / longest_).cast<float>(), VectorF::Ones(points.rows());
-}
+      atoms_(shrunk(points, longest_)),
+      rounding_(std::numeric_limits<float>::epsilon() * static_cast<float>(points.cols() + 4)),
+      bytes_(view_rows(atoms_)) {}
 
 std::vector<std::vector<int>> SlopeScreen::steepest(const ConstRef<double>& gradients,
-                                                    const Vector& offsets,
-                                                    const std::vector<Index>& counts,
-                                                    double floor) const {
-  Matrix rows(gradients.rows(), atoms_.cols());
-  rows << longest_ * gradients, offsets;
-  std::vector<Finalists> lists;
-  for (Index row = 0; row < rows.rows(); ++row) {
-    const double unit = std::max(rows.row(row).stableNorm(), std::numeric_limits<double>::min());
-    rows.row(row) /= unit;
-    lists.push_back({counts[row], static_cast<float>(std::min(2.0, floor / unit)) - rounding_});
+                                                    std::vector<SteepestQuery> queries) const {
+  MatrixF directions(gradients.rows(), gradients.cols());
+  for (Index row = 0; row < directions.rows(); ++row) {
+    const double length =
+        std::max(length_of(gradients.row(row)), std::numeric_limits<double>::min());
+    directions.row(row) = (gradients.row(row) * (1 / length)).cast<float>();
+    queries[row].floor = std::min(2.0, queries[row].floor / longest_ / length);
   }
-  const MatrixF scaled = rows.cast<float>();
-  MatrixF tile(rows.rows(), kScreenedTile);
+  std::vector<ByteScreen::Answer> answers = bytes_.steepest(directions, queries);
+  std::vector<Index> unanswered;
+  for (Index row = 0; row < directions.rows(); ++row) {
+    if (answers[row] && queries[row].count == 1) keep_steepest(&directions(row, 0), *answers[row]);
+    if (answers[row]) continue;
+    queries[unanswered.size()] = queries[row];
+    unanswered.push_back(row);
+  }
+  auto late = steepest_in_float(directions(unanswered, Eigen::all),
+                                std::span(queries).first(unanswered.size()));
+  std::vector<std::vector<int>> found;
+  found.reserve(answers.size());
+  for (auto next = late.begin(); ByteScreen::Answer& answer : answers) {
+    found.push_back(std::move(answer ? *answer : *next++));
+  }
+  return found;
+}
+
+void SlopeScreen::keep_steepest(const float* direction, std::vector<int>& points) const {
+  if (points.size() < 2) return;
+  VectorF products(points.size());
+  prefetch_rows(atoms_, points);
+  listed_products(direction, atoms_, points, products.data());
+  const float least = products.cwiseAbs().maxCoeff() - 2 * rounding_;
+  std::size_t kept = 0;
+  for (Index i = 0; i < products.size(); ++i) {
+    points[kept] = points[i];
+    kept += std::abs(products[i]) >= least ? 1 : 0;
+  }
+  points.resize(kept);
+}
+
+std::vector<std::vector<int>> SlopeScreen::steepest_in_float(
+    const MatrixF& directions, std::span<const SteepestQuery> queries) const {
+  if (queries.empty()) return {};
+  std::vector<Finalists> lists;
+  for (const SteepestQuery& query : queries) {
+    lists.push_back({query.count, static_cast<float>(query.floor) - rounding_});
+  }
+  MatrixF tile(directions.rows(), kScreenedTile);
   int places[kScreenedTile];
   std::vector<Index> narrow_at(lists.size());
   for (Index first = 0; first < atoms_.rows(); first += kScreenedTile) {
     const Index count = std::min(kScreenedTile, atoms_.rows() - first);
-    multiply(scaled, Op::plain, atoms_.middleRows(first, count), Op::transposed,
+    multiply(directions, Op::plain, atoms_.middleRows(first, count), Op::transposed,
              tile.leftCols(count));
     tile.rightCols(kScreenedTile - count).setConstant(NAN);
     for (Index row = 0; row < tile.rows(); ++row) {
+      const auto exclude = [&](Index point) {
+        if (point >= first && point < first + count) tile(row, point - first) = NAN;
+      };
+      exclude(queries[row].point);
+      std::ranges::for_each(queries[row].partners, exclude);
       Finalists& list = lists[row];
       for (const int at : std::span(places, list_steep(&tile(row, 0), count, list.least, places))) {
         list.entries.emplace_back(std::abs(tile(row, at)), first + at);
@@ -98,7 +149,6 @@ std::vector<std::vector<int>> SlopeScreen::steepest(const ConstRef<double>& grad
   for (std::size_t row = 0; row < lists.size(); ++row) {
     lists[row].narrow(rounding_);
     for (const auto& entry : lists[row].entries) found[row].push_back(entry.second);
-    std::ranges::sort(found[row]);
   }
   return found;
 }

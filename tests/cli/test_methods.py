@@ -7,6 +7,7 @@ from common import error
 from scipy.io import mmread
 from sklearn.linear_model import orthogonal_mp
 from sklearn.neighbors import NearestNeighbors, kneighbors_graph
+from sklearn.preprocessing import normalize
 
 METHODS = ["lnrsi", "rsi", "sim", "lrr", "ssc", "omp", "lsr", "knn", "lle", "eigenmaps"]
 N = 18
@@ -116,6 +117,42 @@ def test_omp(lnrsi, points):
     z, _ = represent(lnrsi, "--method omp --neighbours 3 --tolerance 1e-6")
     for i, point in enumerate(points):
         expected = orthogonal_mp(np.delete(points, i, axis=0).T, point, n_nonzero_coefs=3)
+        np.testing.assert_allclose(z[i], np.insert(expected, i, 0), atol=1e-5)
+
+
+@pytest.fixture(params=[0, 0.15], ids=["noiseless", "noisy"])
+def many_points(lnrsi, request):
+    """Enough unit points, saved as points.npy, for the methods to screen them in bytes."""
+    random = np.random.default_rng(2)
+    groups = [random.normal(size=(700, 6)) @ random.normal(size=(6, 25)) for _ in range(3)]
+    points = normalize(
+        normalize(np.vstack(groups)) + request.param * normalize(random.normal(size=(2100, 25)))
+    )
+    np.save("points.npy", points)
+    return points
+
+
+@pytest.mark.parametrize("affine", [False, True])
+@pytest.mark.parametrize("ratio", [1, 0.7])
+def test_ssc_is_optimal_among_many_points(lnrsi, many_points, ratio, affine):
+    options = f"--method ssc --fit 20 --no-unit-length --l1-ratio {ratio}" + " --affine" * affine
+    z, summary = represent(lnrsi, options)
+    assert summary["convergence"]["status"] == "converged"
+    slopes = 20 * (many_points - z @ many_points) @ many_points.T - (1 - ratio) * z
+    if affine:
+        np.testing.assert_allclose(z.sum(axis=1), 1, atol=2e-4)
+        slopes -= np.mean(slopes - ratio * np.sign(z), axis=1, where=z != 0, keepdims=True)
+    np.fill_diagonal(slopes, 0)
+    assert not z.diagonal().any()
+    assert abs(slopes).max() < ratio + 2e-4
+    np.testing.assert_allclose(slopes[z != 0], ratio * np.sign(z[z != 0]), atol=2e-4)
+
+
+def test_omp_among_many_points(lnrsi, many_points):
+    z, _ = represent(lnrsi, "--method omp --neighbours 4 --tolerance 1e-6")
+    for i in range(0, len(many_points), 7):
+        others = np.delete(many_points, i, axis=0).T
+        expected = orthogonal_mp(others, many_points[i], n_nonzero_coefs=4)
         np.testing.assert_allclose(z[i], np.insert(expected, i, 0), atol=1e-5)
 
 

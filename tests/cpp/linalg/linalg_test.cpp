@@ -1,8 +1,10 @@
 #include <array>
+#include <vector>
 
 #include <gtest/gtest.h>
 
 #include "linalg/decompositions.hpp"
+#include "linalg/listed_products.hpp"
 #include "linalg/products.hpp"
 #include "runtime/job.hpp"
 #include "runtime/random.hpp"
@@ -20,6 +22,30 @@ TEST(Products, EveryTilingMatchesOnePlainProduct) {
     EXPECT_LT((times(a, b) - expected).norm(), 1e-9);
     EXPECT_LT((times_transposed(a, Matrix(b.transpose())) - expected).norm(), 1e-9);
     EXPECT_LT((transposed_times(Matrix(a.transpose()), b) - expected).norm(), 1e-9);
+  }
+}
+
+TEST(Products, ListedRowsOfEveryLengthAndNumber) {
+  Random random(2);
+  const std::vector<int> order{6, 0, 3, 3, 8, 1, 7, 2, 5};
+  for (const Index d : {1, 4, 7, 8, 23, 37}) {
+    const Matrix rows = random.normal_matrix(9, d);
+    const MatrixF wider = random.normal_matrix(9, d + 3).cast<float>();
+    for (const int count : {1, 4, 9}) {
+      const std::vector listed(order.begin(), order.begin() + count);
+      Vector products(count);
+      listed_products(rows.row(4).data(), rows, listed, products.data());
+      const Matrix chosen = Points(rows).copy<double>({listed.begin(), listed.end()});
+      EXPECT_LT((products - chosen * rows.row(4).transpose()).norm(), 1e-12);
+      Vector rest = Vector::Zero(d);
+      subtract_listed(products.data(), rows, listed, rest.data());
+      EXPECT_LT((rest + chosen.transpose() * products).norm(), 1e-12);
+      VectorF floats(count);
+      listed_products(wider.data(), wider.leftCols(d), listed, floats.data());
+      for (int i = 0; i < count; ++i) {
+        EXPECT_NEAR(floats[i], wider.row(0).head(d).dot(wider.row(listed[i]).head(d)), 1e-4);
+      }
+    }
   }
 }
 

@@ -71,6 +71,22 @@ TEST(Neighbours, ExactSearchMatchesSortingAllDistances) {
   }
 }
 
+TEST(Neighbours, ManyQueriesAtOnceGetTheAnswersOfFew) {
+  MatrixF points = near_subspaces(3000);
+  points.middleRows(100, 400).rowwise() = points.row(0);  // Too crowded for the screen in bytes.
+  expect_exact(points, Metric::angular, 10);
+  MatrixF queries = Random(3).normal_matrix(600, 12).rowwise().normalized().cast<float>();
+  queries.row(70).setZero();
+  for (const bool with_zero : {false, true}) {
+    if (with_zero) points.row(2000).setZero();
+    const NeighbourIndex index(points, Metric::angular, 0);
+    const Neighbours many = index.of_queries(queries, 10);
+    const Neighbours few = index.of_queries(queries.topRows(200), 10);
+    EXPECT_TRUE(many.indices.topRows(200) == few.indices);
+    EXPECT_TRUE(many.distances.topRows(200) == few.distances);
+  }
+}
+
 TEST(Neighbours, NothingCancelsFarFromTheOrigin) {
   const MatrixF column{{10000}, {10000.125F}, {10000.375F}, {10000.875F}};
   const Neighbours found = NeighbourIndex(column, Metric::euclidean, 0).of_rows(0, 4, 1);
