@@ -10,6 +10,7 @@
 #include "io/images.hpp"
 #include "io/labels.hpp"
 #include "io/writers.hpp"
+#include "runtime/job.hpp"
 #include "runtime/text.hpp"
 
 namespace lnrsi::cli {
@@ -104,6 +105,7 @@ void Outputs::add_matrix(const Path& path, std::function<Points()> matrix,
   if (extension != ".npy" && extension != ".csv" && extension != ".txt" && !extension.empty()) {
     throw InputError(text("cannot write ", path.string(), ": name a .npy or a .csv file"));
   }
+  if (!path.empty() && !io::is_stream(path)) matrices_.push_back(std::ssize(files_));
   add(path,
       [extension, matrix = std::move(matrix), shape = std::move(shape)](io::OutputFile& file) {
         if (extension != ".npy") return io::write_csv(file, matrix());
@@ -129,12 +131,17 @@ Path Outputs::stage(const Path& path) {
 
 void Outputs::commit() {
   make_folders();
-  std::list<io::OutputFile> written;
-  for (const auto& [path, writer] : files_) {
-    writer(written.emplace_back(path));
-    written.back().close();
+  std::vector<std::optional<io::OutputFile>> written(files_.size());
+  const auto write = [&](Index i) {
+    files_[i].second(written[i].emplace(files_[i].first));
+    written[i]->close();
+  };
+  // A matrix is large and its writer uses one thread, so those are written side by side.
+  parallel_for(std::ssize(matrices_), [&](Index i) { write(matrices_[i]); });
+  for (Index i = 0; i < std::ssize(files_); ++i) {
+    if (!written[i]) write(i);
   }
-  for (io::OutputFile& file : written) file.commit();
+  for (auto& file : written) file->commit();
   for (const auto& [target, temporary] : staged_) move_into_place(temporary, target);
   staged_.clear();
   made_folders_.clear();

@@ -51,6 +51,7 @@ class Outputs {
   std::vector<Path> folders_;
   std::vector<Path> made_folders_;
   std::vector<std::pair<Path, Writer>> files_;
+  std::vector<Index> matrices_;  ///< Places in files_.
   std::vector<std::pair<Path, Writer>> streams_;
   std::map<Path, Path> staged_;  ///< The temporary name of each target.
 };

@@ -53,12 +53,12 @@ Grouping cluster_graph(Graph&& affinity, const ClusterOptions& options) {
   check_k(options.k, affinity.rows());
   check_usable(options.parameters, {}, "a precomputed affinity");
   Grouping result{.affinity = symmetrised(affinity)};
-  take_over(result.representation, std::move(affinity));
   result.summary.set("method", "precomputed");
   cut_affinity(result, options.k, options.seed, false);
   if (result.k == affinity.rows()) std::iota(result.labels.begin(), result.labels.end(), 0);
   result.outlier_scores = leaving_shares(result.affinity, result.labels);
   conclude(result, options.outliers);
+  take_over(result.representation, std::move(affinity));
   return result;
 }
 

@@ -118,10 +118,10 @@ Array read_scipy_sparse(Container& file, const std::filesystem::path& path) {
     if (part == 2) outer = to_doubles(own.read(own.named(compressed ? "indptr" : "row")));
   });
   const Index count = data.size();
-  Array matrix =
-      allocate_sparse(static_cast<Index>(shape[0]), static_cast<Index>(shape[1]), double(count));
+  const Shape size{static_cast<Index>(shape[0]), static_cast<Index>(shape[1])};
+  Array matrix = allocate_sparse(size[0], size[1], static_cast<double>(count));
   if (inner.size() != count || (!compressed && outer.size() != count)) refuse_archive("indices");
-  if (compressed) check_starts(outer, matrix.shape[by_columns], count);
+  if (compressed) check_starts(outer, size[by_columns], count);
   matrix.entries.resize(count);
   parallel_blocks(count, kEntriesPerTask, [&](Index first, Index length) {
     Index line =
@@ -129,8 +129,8 @@ Array read_scipy_sparse(Container& file, const std::filesystem::path& path) {
     for (Index i = first; i < first + length; ++i) {
       while (compressed && outer[line + 1] <= double(i)) ++line;
       const double major = compressed ? double(line) : outer[i];
-      matrix.entries[i] = by_columns ? entry_within(matrix.shape, inner[i], major, data[i])
-                                     : entry_within(matrix.shape, major, inner[i], data[i]);
+      matrix.entries[i] = by_columns ? entry_within(size, inner[i], major, data[i])
+                                     : entry_within(size, major, inner[i], data[i]);
     }
   });
   return matrix;

@@ -47,6 +47,8 @@ TEST(ClusterGraph, ALoneNodeIsSetAside) {
 }
 
 TEST(ClusterGraph, KRunsUpToN) {
+  EXPECT_EQ(cluster_graph(graph_from_dense(cliques(1, 2, 2)), {.k = 4}).labels,
+            (Labels{0, 1, 2, 3}));
   const Graph path =
       graph_from_dense(MatrixF{{0, 1, 0, 0}, {1, 0, 1, 0}, {0, 1, 0, 1}, {0, 0, 1, 0}});
   EXPECT_EQ(cluster_graph(path, {.k = 3}).k, 3);
