@@ -31,8 +31,9 @@ template <int kRows>
   for (Index panel = 0; panel < panels; ++panel) {
     Sums sums[kRows][2];
 #pragma GCC unroll 6
-    for (int r = 0; r < kRows; ++r)
+    for (int r = 0; r < kRows; ++r) {
       sums[r][0] = sums[r][1] = (Sums)_mm256_set1_epi16(job.starts[r]);
+    }
     const std::uint32_t* pairs = job.directions;
     for (const auto* const end = bytes + 2 * job.pairs; bytes != end; bytes += 2) {
       const __m256i low = _mm256_loadu_si256(bytes);
@@ -79,6 +80,15 @@ void multiply_bytes(const ByteProducts& products, Index rows) {
   return _mm256_movemask_epi8(_mm256_cmpgt_epi16(scores, limits));
 }
 
+/// One bit for each score of two rows that exceeds its limit.
+[[gnu::target("avx2,bmi"), gnu::always_inline]] inline std::uint64_t panel_exceeding(
+    const Score* scores, Index row, __m256i limits) {
+  const __m256i both = _mm256_packs_epi16(_mm256_cmpgt_epi16(fold_row(scores, row), limits),
+                                          _mm256_cmpgt_epi16(fold_row(scores, row + 1), limits));
+  return static_cast<unsigned>(
+      _mm256_movemask_epi8(_mm256_permute4x64_epi64(both, _MM_SHUFFLE(3, 1, 2, 0))));
+}
+
 [[gnu::target("avx2,bmi")]] Index highest_peak(const Score* peaks, Index folds) {
   __m256i highest = _mm256_setzero_si256();
   for (Index fold = 0; fold < folds; ++fold) {
@@ -120,22 +130,16 @@ void multiply_bytes(const ByteProducts& products, Index rows) {
       const Index fold = high_folds[i];
 #pragma GCC unroll 2
       for (Index depth = 0; depth < kFoldDepth; depth += 4) {
-        const auto panel = [&](Index row) __attribute__((target("avx2,bmi"))) -> std::uint64_t {
-          const __m256i both =
-              _mm256_packs_epi16(_mm256_cmpgt_epi16(fold_row(scores, row), limits),
-                                 _mm256_cmpgt_epi16(fold_row(scores, row + 1), limits));
-          return static_cast<unsigned>(
-              _mm256_movemask_epi8(_mm256_permute4x64_epi64(both, _MM_SHUFFLE(3, 1, 2, 0))));
-        };
         const Index row = fold * kFoldDepth + depth;
-        std::uint64_t mask = panel(row) | panel(row + 2) << 32U;
+        std::uint64_t mask =
+            panel_exceeding(scores, row, limits) | panel_exceeding(scores, row + 2, limits) << 32U;
         do {
-          points[size] = static_cast<int>(row * kFoldWidth) + std::countr_zero(mask);
-          size += mask != 0 ? 1 : 0;
-          mask &= mask - 1;
-          points[size] = static_cast<int>(row * kFoldWidth) + std::countr_zero(mask);
-          size += mask != 0 ? 1 : 0;
-          mask &= mask - 1;
+#pragma GCC unroll 2
+          for (int step = 0; step < 2; ++step) {
+            points[size] = static_cast<int>(row * kFoldWidth) + std::countr_zero(mask);
+            size += mask != 0 ? 1 : 0;
+            mask &= mask - 1;
+          }
         } while (mask != 0);
       }
     }

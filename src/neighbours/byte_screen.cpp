@@ -44,8 +44,9 @@ class ByteScreen::Batch {
 
   void score(const ConstRef<float>& directions, std::span<const SteepestQuery> queries) {
     const ByteKernels& kernels = *screen_.kernels_;
-    for (Index row = 0; row < directions.rows(); ++row)
+    for (Index row = 0; row < directions.rows(); ++row) {
       set_direction(row, directions.row(row).data());
+    }
     kernels.multiply({screen_.panels_.data(), screen_.folds_, screen_.pairs_, pairs_.data(),
                       starts_, scores_.data(), peaks_.data()},
                      directions.rows());
@@ -59,11 +60,11 @@ class ByteScreen::Batch {
 
   [[nodiscard]] Answer answer(Index row, MatrixF::ConstRowXpr direction,
                               const SteepestQuery& query) {
-    const Score* const peaks = &peaks_(row, 0);
     const int least = least_score(row, direction, query);
     if (least < 1) return std::nullopt;
-    const Index size = screen_.kernels_->list_reaching(&scores_(row, 0), peaks, screen_.folds_,
-                                                       static_cast<Score>(least), listed_.data());
+    const Index size =
+        screen_.kernels_->list_reaching(&scores_(row, 0), &peaks_(row, 0), screen_.folds_,
+                                        static_cast<Score>(least), listed_.data());
     if (size * kDoubtfulOneIn > screen_.points_.rows()) return std::nullopt;
     return std::vector(listed_.data(), listed_.data() + size);
   }

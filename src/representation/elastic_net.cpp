@@ -14,7 +14,7 @@
 namespace lnrsi {
 namespace {
 
-constexpr Index kCodedTogether = 126;
+constexpr Index kCodedTogether = 21 * kByteRows;
 /// A pool holds this many points beside the support, or as many as that has if it has more.
 constexpr Index kLeastPool = 40;
 /// A ridge this small beside the fit lets the exact solver exchange dependent points.

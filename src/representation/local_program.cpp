@@ -80,6 +80,7 @@ void NonnegativeProgram::solve_free() {
   trial_.head(count) = forward_.head(count);
   double* const trial = trial_.data();
   Index a = count - 1;
+  // In pairs and without vectors, as in extend_factor.
   for (; a > 0; a -= 2) {
     const double* const lower = &factor_(a, 0);
     const double* const upper = &factor_(a - 1, 0);

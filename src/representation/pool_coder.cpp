@@ -83,12 +83,13 @@ void PoolCoder::admit(int member, double sign) {
       options.l1_ratio * (1 + kOrderPreference * static_cast<double>(admitted_++));
 }
 
-/// Solves the program, and keeps the members that it uses.
-void PoolCoder::solve(double* residual) {
+/// Solves the program, and keeps the members that it uses. False unless it moved to an optimum.
+bool PoolCoder::solve(double* residual) {
   const ElasticNetOptions& options = problem_.options;
   const Matrix& points = problem_.points;
-  program_.resume(options.l1_ratio * options.tolerance / 2,
-                  kProgramStepsPerPoint * static_cast<int>(members_.size()));
+  const double slack = options.l1_ratio * options.tolerance / 2;
+  const auto outcome =
+      program_.resume(slack, kProgramStepsPerPoint * static_cast<int>(members_.size()));
   const std::vector<int>& kept = program_.drop_unused();
   for (std::size_t a = 0; a < kept.size(); ++a) {
     members_[a] = members_[kept[a]];
@@ -101,6 +102,7 @@ void PoolCoder::solve(double* residual) {
   for (Index a = 0; a < std::ssize(kept); ++a) weights_[a] = signs_[a] * program_.solution()[a];
   subtract_listed(weights_.data(), points, members_, residual);
   sum_error_ = options.affine ? 1 - std::reduce(weights_.begin(), weights_.end()) : 0;
+  return outcome.steps > 0 && outcome.violation <= slack;
 }
 
 bool PoolCoder::improve(Index point, std::span<const int> pool, SparseCode& code,
@@ -131,7 +133,7 @@ bool PoolCoder::improve(Index point, std::span<const int> pool, SparseCode& code
   const Index most_admitted = admitted_ + 4 * std::ssize(pool_);
   do {
     admit_steepest_newcomers();
-    solve(residual);
+    if (!solve(residual)) break;
     find_newcomers(residual, shift_ + problem_.stiffness * sum_error_);
   } while (newcomer_count_ > 0 && admitted_ < most_admitted);
 

@@ -48,7 +48,7 @@ class PoolCoder {
   double find_newcomers(const double* residual, double offset);
   void admit_steepest_newcomers();
   void admit(int member, double sign);
-  void solve(double* residual);
+  bool solve(double* residual);
 
   const ElasticNet& problem_;
   NonnegativeProgram program_{0};

@@ -118,6 +118,7 @@ std::vector<std::vector<int>> SlopeScreen::steepest_in_float(
     const MatrixF& directions, std::span<const SteepestQuery> queries) const {
   if (queries.empty()) return {};
   std::vector<Finalists> lists;
+  lists.reserve(queries.size());
   for (const SteepestQuery& query : queries) {
     lists.push_back({query.count, static_cast<float>(query.floor) - rounding_});
   }

@@ -21,8 +21,10 @@ Index count_sound_answers(const MatrixF& points, const MatrixF& directions, Inde
                           double floor = 0, bool roughly = false) {
   const std::vector<int> partners{5, 130, 2000};
   std::vector<SteepestQuery> queries;
-  for (Index i = 0; i < directions.rows(); ++i)
+  queries.reserve(directions.rows());
+  for (Index i = 0; i < directions.rows(); ++i) {
     queries.push_back({i, partners, count, floor, roughly});
+  }
   const auto answers = ByteScreen(view_rows(points)).steepest(directions, queries);
   Matrix sizes =
       times_transposed(Matrix(directions.cast<double>()), Matrix(points.cast<double>())).cwiseAbs();
