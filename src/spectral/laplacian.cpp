@@ -6,6 +6,7 @@
 #include "runtime/job.hpp"
 #include "runtime/lanes.hpp"
 #include "runtime/pages.hpp"
+#include "runtime/repeated_blocks.hpp"
 #include "runtime/vectorised.hpp"
 
 namespace lnrsi {
@@ -93,7 +94,7 @@ Index Laplacian::rows_per_edge_task() const {
 
 void Laplacian::apply(const MatrixF& y, float scale, float shift, float keep, MatrixF& out) const {
   const LaplacianStep step{*this, y.data(), out.data(), y.cols(), scale, shift, keep};
-  parallel_blocks(size(), rows_per_edge_task(),
+  repeated_blocks(size(), rows_per_edge_task(),
                   [&](Index first, Index count) { step_rows(step, first, count); });
 }
 

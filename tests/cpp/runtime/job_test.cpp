@@ -3,6 +3,7 @@
 #include <atomic>
 #include <future>
 #include <thread>
+#include <vector>
 
 #include <gtest/gtest.h>
 #include <sys/wait.h>
@@ -11,6 +12,7 @@
 #include "lnrsi/types.hpp"
 #include "runtime/abandon.hpp"
 #include "runtime/blas.hpp"
+#include "runtime/repeated_blocks.hpp"
 
 namespace lnrsi {
 namespace {
@@ -22,6 +24,19 @@ Index sum_below(Index count) {
     parallel_for(length, [&](Index i) { sum += first + i; });
   });
   return sum;
+}
+
+TEST(Job, RepeatedBlocksCoverEveryIndexOnce) {
+  for (const int threads : {1, 2, 7}) {
+    const Job job({.threads = threads});
+    for (const int total : {0, 3, 1003}) {
+      std::vector<int> visits(total);
+      repeated_blocks(total, 10, [&](std::ptrdiff_t first, std::ptrdiff_t count) {
+        for (std::ptrdiff_t i = first; i < first + count; ++i) ++visits.at(i);
+      });
+      EXPECT_EQ(visits, std::vector<int>(total, 1));
+    }
+  }
 }
 
 TEST(Job, EveryTaskRunsOnce) { EXPECT_EQ(sum_below(100), 4950); }
