@@ -24,26 +24,21 @@ std::uint64_t newcomer_key(std::uint32_t point, double slope) {
 
 }  // namespace
 
-PoolCoder::PoolCoder(const ElasticNet& problem)
-    : problem_(problem), is_member_(problem.points.rows()) {}
-
 /// Lists the pool's points whose slopes exceed the l1 weight, and returns the steepest slope.
 double PoolCoder::find_newcomers(const double* residual, double offset) {
   const ElasticNetOptions& options = problem_.options;
   listed_products(residual, problem_.points, pool_, products_.data());
-  for (const int member : members_) is_member_[member] = 1;
   const double limit = options.l1_ratio * (1 + options.tolerance);
   const double fit = options.fit;
   double steepest = 0;
   Index count = 0;
   for (std::size_t i = 0; i < pool_.size(); ++i) {
-    const double slope = (1 - is_member_[pool_[i]]) * (fit * products_[i] + offset);
+    const double slope = fit * products_[i] + offset;
     steepest = std::max(steepest, std::abs(slope));
     newcomers_[count] = newcomer_key(pool_[i], slope);
     count += std::abs(slope) > limit ? 1 : 0;
   }
   newcomer_count_ = count;
-  for (const int member : members_) is_member_[member] = 0;
   return steepest;
 }
 
@@ -59,7 +54,10 @@ void PoolCoder::admit_steepest_newcomers() {
       keys[i] = std::min(key, best);
       best = std::max(key, best);
     }
-    admit(static_cast<int>(~static_cast<std::uint32_t>(best) >> 1U), (best & 1U) != 0 ? 1 : -1);
+    const auto member = static_cast<int>(~static_cast<std::uint32_t>(best) >> 1U);
+    *std::ranges::find(pool_, member) = pool_.back();
+    pool_.pop_back();
+    admit(member, (best & 1U) != 0 ? 1 : -1);
   }
 }
 
@@ -83,7 +81,8 @@ void PoolCoder::admit(int member, double sign) {
       options.l1_ratio * (1 + kOrderPreference * static_cast<double>(admitted_++));
 }
 
-/// Solves the program, and keeps the members that it uses. False unless it moved to an optimum.
+/// Solves the program, and returns the members that it does not use to the pool.
+/// False unless it moved to an optimum.
 bool PoolCoder::solve(double* residual) {
   const ElasticNetOptions& options = problem_.options;
   const Matrix& points = problem_.points;
@@ -92,9 +91,10 @@ bool PoolCoder::solve(double* residual) {
       program_.resume(slack, kProgramStepsPerPoint * static_cast<int>(members_.size()));
   const std::vector<int>& kept = program_.drop_unused();
   for (std::size_t a = 0; a < kept.size(); ++a) {
-    members_[a] = members_[kept[a]];
+    std::swap(members_[a], members_[kept[a]]);
     signs_[a] = signs_[kept[a]];
   }
+  pool_.insert(pool_.end(), members_.begin() + std::ssize(kept), members_.end());
   members_.resize(kept.size());
   signs_.resize(kept.size());
   std::copy_n(&points.coeffRef(point_, 0), points.cols(), residual);
@@ -111,7 +111,6 @@ bool PoolCoder::improve(Index point, std::span<const int> pool, SparseCode& code
   const std::size_t room = pool.size() + code.support.size() + 1;
   products_.resize(std::max(room, products_.size()));
   newcomers_.resize(products_.size());
-  members_.clear();
   pool_.assign(pool.begin(), pool.end());
   const double steepest = find_newcomers(residual, problem_.offset_of(code));
   code.violation = std::max(0.0, steepest / options.l1_ratio - 1);
@@ -119,10 +118,11 @@ bool PoolCoder::improve(Index point, std::span<const int> pool, SparseCode& code
   if (newcomer_count_ == 0 && (sums_up || code.support.empty())) return false;
   if (code.rounds == options.max_iterations) return false;
 
-  pool_.insert(pool_.end(), code.support.begin(), code.support.end());
+  prefetch_rows(problem_.points, code.support);
   point_ = point;
   shift_ = code.shift;
   admitted_ = 0;
+  members_.clear();
   signs_.clear();
   program_.clear();
   for (std::size_t a = 0; a < code.support.size(); ++a) {
@@ -130,7 +130,7 @@ bool PoolCoder::improve(Index point, std::span<const int> pool, SparseCode& code
   }
   program_.free_all();
   // Rounding can make points take turns for ever, so their admissions are counted.
-  const Index most_admitted = admitted_ + 4 * std::ssize(pool_);
+  const Index most_admitted = 4 * static_cast<Index>(room);
   do {
     admit_steepest_newcomers();
     if (!solve(residual)) break;

@@ -37,7 +37,7 @@ struct ElasticNet {
 /// the pool's products with each other are never needed.
 class PoolCoder {
  public:
-  explicit PoolCoder(const ElasticNet& problem);
+  explicit PoolCoder(const ElasticNet& problem) : problem_(problem) {}
 
   /// Improves a point's code and its residual with `pool`, which holds neither it nor its support,
   /// and updates its multiplier. False, with only the violation noted, if there is nothing left to
@@ -60,9 +60,8 @@ class PoolCoder {
   std::vector<int> members_;
   std::vector<double> signs_;
   std::vector<double> weights_;
-  std::vector<char> is_member_;
-  std::vector<int> pool_;
-  /// Both have room for the whole pool.
+  std::vector<int> pool_;  ///< Without the members.
+  /// Both have room for the pool and the members.
   std::vector<double> products_;
   std::vector<std::uint64_t> newcomers_;
   Index newcomer_count_ = 0;
