@@ -23,6 +23,9 @@ OUTSIDE_THE_CORE = ("read", "write")
 PEER_SECONDS = 20
 PEER_MULTIPLE = 4
 LEAST_STOPPABLE_POINTS = 10_000
+# Ours is run this many times more, on one thread and on all, if one thread takes less than this.
+TURNS = 4
+LONGEST_REPEATED_SECONDS = 5
 
 Outcome = tuple[Any, float]  # The result, or None if it was stopped, and the seconds.
 
@@ -93,11 +96,14 @@ class Rivals:
 def measure(case: Case, n: int, d: int, rivals: Rivals) -> tuple[list[object], dict[str, float]]:
     _, summary, cost = run_lnrsi(*case.command)
     stages = {name: s for name, s in summary["stages"].items() if name not in OUTSIDE_THE_CORE}
-    result, seconds = best_time(lambda: case.python(None))
-    times = [f"{1000 * s:,.1f}" for s in (sum(stages.values()), cost.seconds, seconds)]
+    result, seconds = timed(lambda: case.python(None))
     alone, deaf = longest_deafness(lambda: case.python(1))
-    if alone < 3:
-        alone = best_time(lambda: case.python(1))[1]
+    if alone < LONGEST_REPEATED_SECONDS:
+        # By turns, so that a change in the machine's load reaches both.
+        for _ in range(TURNS):
+            alone = min(alone, timed(lambda: case.python(1))[1])
+            seconds = min(seconds, timed(lambda: case.python(None))[1])
+    times = [f"{1000 * s:,.1f}" for s in (sum(stages.values()), cost.seconds, seconds)]
     row = [*times, f"{cost.peak_mb:.0f}", case.error_of(result), alone / seconds, deaf]
     return [
         *row,
