@@ -6,14 +6,13 @@ find_library(LNRSI_OPENBLAS openblas PATH_SUFFIXES openblas-openmp REQUIRED)
 add_library(lnrsi STATIC)
 add_library(lnrsi::lnrsi ALIAS lnrsi)
 lnrsi_sources(lnrsi
-  runtime linalg
-  prepare neighbours representation affinity spectral refine
-  methods cluster rpca score
+  base linalg score rpca
+  search solvers features cuts graphs refine cluster
   motion background synth)
 target_include_directories(lnrsi PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 # A fixed alignment lets callers built with any -m flags free the matrices that we allocate.
 target_compile_definitions(lnrsi PUBLIC EIGEN_MAX_ALIGN_BYTES=64 EIGEN_MAX_STATIC_ALIGN_BYTES=16)
-set_source_files_properties(runtime/version.cpp PROPERTIES
+set_source_files_properties(base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS LNRSI_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lnrsi PUBLIC Eigen3::Eigen PRIVATE OpenMP::OpenMP_CXX ${LNRSI_OPENBLAS})
 

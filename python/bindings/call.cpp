@@ -3,8 +3,8 @@
 #include <limits>
 #include <utility>
 
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
+#include "base/job.hpp"
+#include "base/text.hpp"
 
 namespace lnrsi::python {
 namespace {

@@ -6,11 +6,11 @@
 #include <nanobind/stl/filesystem.h>
 
 #include "arrays.hpp"
+#include "base/choices.hpp"
 #include "bind.hpp"
 #include "call.hpp"
 #include "linalg/sparse.hpp"
 #include "lnrsi/lnrsi.hpp"
-#include "runtime/choices.hpp"
 
 namespace lnrsi::python {
 namespace {

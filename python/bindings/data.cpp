@@ -1,12 +1,12 @@
 #include <nanobind/stl/filesystem.h>
 
 #include "arrays.hpp"
+#include "base/text.hpp"
 #include "bind.hpp"
 #include "call.hpp"
 #include "lnrsi/io.hpp"
 #include "lnrsi/score.hpp"
 #include "lnrsi/synth.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::python {
 namespace {

@@ -1,10 +1,10 @@
 #include <system_error>
 
 #include "arrays.hpp"
+#include "base/job.hpp"
+#include "base/machine.hpp"
 #include "bind.hpp"
 #include "call.hpp"
-#include "runtime/job.hpp"
-#include "runtime/machine.hpp"
 
 namespace lnrsi::python {
 namespace {

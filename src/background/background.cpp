@@ -4,9 +4,9 @@
 
 #include "background/detection.hpp"
 #include "background/masks.hpp"
-#include "runtime/frames.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
+#include "base/frames.hpp"
+#include "base/job.hpp"
+#include "base/text.hpp"
 
 namespace lnrsi {
 namespace {

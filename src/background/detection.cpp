@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "background/masks.hpp"
-#include "runtime/vectorised.hpp"
+#include "base/vectorised.hpp"
 
 namespace lnrsi {
 namespace {

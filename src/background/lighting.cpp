@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/random.hpp"
 #include "linalg/products.hpp"
 #include "linalg/quantile.hpp"
 #include "rpca/pursuit.hpp"
-#include "runtime/random.hpp"
 
 namespace lnrsi {
 namespace {

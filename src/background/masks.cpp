@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/vectorised.hpp"
+#include "base/vectorised.hpp"
 
 namespace lnrsi {
 namespace {

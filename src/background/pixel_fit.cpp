@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/vectorised.hpp"
 #include "linalg/products.hpp"
-#include "runtime/vectorised.hpp"
 
 namespace lnrsi {
 namespace {

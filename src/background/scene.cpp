@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "background/pixel_fit.hpp"
+#include "base/job.hpp"
+#include "base/vectorised.hpp"
 #include "linalg/quantile.hpp"
-#include "runtime/job.hpp"
-#include "runtime/vectorised.hpp"
 
 namespace lnrsi {
 namespace {

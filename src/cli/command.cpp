@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "base/text.hpp"
 #include "io/bytes/words.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::cli {
 namespace {

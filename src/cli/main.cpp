@@ -1,10 +1,10 @@
 #include <exception>
 #include <new>
 
+#include "base/job.hpp"
 #include "cli/command.hpp"
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
-#include "runtime/job.hpp"
 
 namespace lnrsi::cli {
 namespace {

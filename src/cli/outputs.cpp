@@ -5,13 +5,13 @@
 
 #include <unistd.h>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "cli/terminal.hpp"
 #include "io/bytes/words.hpp"
 #include "io/images.hpp"
 #include "io/labels.hpp"
 #include "io/writers.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::cli {
 namespace {

@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "base/job.hpp"
 #include "cli/command.hpp"
 #include "cli/outputs.hpp"
 #include "lnrsi/grouping.hpp"
 #include "lnrsi/parameters.hpp"
-#include "runtime/job.hpp"
 
 /// The options and steps that several commands have in common.
 namespace lnrsi::cli {

@@ -5,10 +5,10 @@
 
 #include <unistd.h>
 
+#include "base/groups.hpp"
+#include "base/text.hpp"
 #include "io/bytes/output_file.hpp"
 #include "io/bytes/words.hpp"
-#include "runtime/groups.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::cli {
 namespace {

@@ -1,14 +1,14 @@
 #include <algorithm>
 
+#include "base/checks.hpp"
+#include "base/groups.hpp"
+#include "base/job.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "features/filling.hpp"
+#include "linalg/principal.hpp"
 #include "linalg/scaling.hpp"
 #include "lnrsi/cluster.hpp"
-#include "prepare/filling.hpp"
-#include "prepare/principal.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/groups.hpp"
-#include "runtime/job.hpp"
-#include "runtime/random.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi {
 namespace {

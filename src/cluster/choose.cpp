@@ -7,15 +7,15 @@
 #include <memory>
 #include <optional>
 
-#include "affinity/affinity.hpp"
+#include "base/groups.hpp"
+#include "base/job.hpp"
 #include "cluster/gaps.hpp"
 #include "cluster/islands.hpp"
 #include "cluster/local_graph.hpp"
+#include "cuts/spectral/spectral.hpp"
+#include "graphs/affinity.hpp"
 #include "linalg/sparse.hpp"
 #include "refine/group_models.hpp"
-#include "runtime/groups.hpp"
-#include "runtime/job.hpp"
-#include "spectral/spectral.hpp"
 
 namespace lnrsi {
 namespace {

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "cluster/recipe.hpp"
+#include "features/space.hpp"
 #include "lnrsi/cluster.hpp"
-#include "prepare/space.hpp"
 
 namespace lnrsi {
 

@@ -1,10 +1,10 @@
 #include "lnrsi/cluster.hpp"
 
+#include "base/checks.hpp"
+#include "base/job.hpp"
 #include "cluster/methods.hpp"
 #include "cluster/stored.hpp"
 #include "lnrsi/stages.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/job.hpp"
 
 namespace lnrsi {
 namespace {

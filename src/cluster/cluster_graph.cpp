@@ -2,13 +2,13 @@
 #include <numeric>
 #include <utility>
 
-#include "affinity/affinity.hpp"
+#include "base/checks.hpp"
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "cluster/grouping.hpp"
+#include "graphs/affinity.hpp"
 #include "linalg/sparse.hpp"
 #include "lnrsi/cluster.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi {
 namespace {

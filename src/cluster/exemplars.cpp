@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/groups.hpp"
-#include "runtime/job.hpp"
+#include "base/groups.hpp"
+#include "base/job.hpp"
 
 namespace lnrsi {
 namespace {

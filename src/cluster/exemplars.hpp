@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lnrsi/model.hpp"
-#include "representation/local.hpp"
+#include "solvers/local.hpp"
 
 namespace lnrsi {
 

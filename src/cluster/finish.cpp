@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/checks.hpp"
+#include "base/text.hpp"
 #include "cluster/exemplars.hpp"
 #include "cluster/grouping.hpp"
 #include "lnrsi/score.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/job.hpp"
+#include "base/job.hpp"
 
 namespace lnrsi {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "cuts/spectral/spectral.hpp"
 #include "lnrsi/summary.hpp"
 #include "lnrsi/types.hpp"
-#include "spectral/spectral.hpp"
 
 // How clearly a graph falls into groups, without labels.
 namespace lnrsi {

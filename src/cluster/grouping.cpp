@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "base/groups.hpp"
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "cluster/gaps.hpp"
 #include "cluster/islands.hpp"
 #include "lnrsi/score.hpp"
 #include "refine/outliers.hpp"
-#include "runtime/groups.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi {
 namespace {

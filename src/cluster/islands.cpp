@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/groups.hpp"
 #include "cluster/gaps.hpp"
+#include "cuts/spectral/components.hpp"
 #include "lnrsi/score.hpp"
-#include "runtime/groups.hpp"
-#include "spectral/components.hpp"
 
 namespace lnrsi {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "spectral/spectral.hpp"
+#include "cuts/spectral/spectral.hpp"
 
 // A tiny clump that is cut off from the rest, such as a few near-copies, is the cheapest cut of
 // all, and would take the place of a real group.

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "neighbours/cell_store.hpp"
-#include "runtime/job.hpp"
-#include "runtime/pages.hpp"
+#include "base/job.hpp"
+#include "base/pages.hpp"
+#include "search/cell_store.hpp"
 
 namespace lnrsi {
 namespace {

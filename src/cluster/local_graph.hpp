@@ -2,10 +2,10 @@
 
 #include <cstdint>
 
+#include "features/distinct.hpp"
 #include "lnrsi/stages.hpp"
-#include "neighbours/neighbours.hpp"
-#include "prepare/distinct.hpp"
-#include "representation/local.hpp"
+#include "search/neighbours.hpp"
+#include "solvers/local.hpp"
 
 namespace lnrsi {
 

@@ -6,16 +6,16 @@
 #include <utility>
 #include <vector>
 
+#include "base/checks.hpp"
+#include "base/job.hpp"
 #include "cluster/finish.hpp"
 #include "cluster/grouping.hpp"
 #include "cluster/stored.hpp"
+#include "features/distinct.hpp"
+#include "graphs/registry.hpp"
 #include "linalg/sparse.hpp"
 #include "lnrsi/stages.hpp"
-#include "methods/registry.hpp"
-#include "prepare/distinct.hpp"
 #include "refine/outliers.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/job.hpp"
 
 namespace lnrsi {
 namespace {

@@ -1,11 +1,11 @@
 #include "cluster/point_map.hpp"
 
+#include "base/checks.hpp"
+#include "base/job.hpp"
+#include "base/pages.hpp"
+#include "base/text.hpp"
 #include "linalg/scaling.hpp"
-#include "prepare/tiles.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/job.hpp"
-#include "runtime/pages.hpp"
-#include "runtime/text.hpp"
+#include "linalg/tiles.hpp"
 
 namespace lnrsi {
 namespace {

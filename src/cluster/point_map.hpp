@@ -2,12 +2,12 @@
 
 #include <optional>
 
+#include "features/filling.hpp"
+#include "features/repair.hpp"
+#include "features/space.hpp"
 #include "lnrsi/cleaning.hpp"
 #include "lnrsi/cluster.hpp"
 #include "lnrsi/strokes.hpp"
-#include "prepare/filling.hpp"
-#include "prepare/repair.hpp"
-#include "prepare/space.hpp"
 
 namespace lnrsi {
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "cluster/exemplars.hpp"
 #include "cluster/stored.hpp"
 #include "lnrsi/model.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi {
 

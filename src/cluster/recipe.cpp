@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "affinity/affinity.hpp"
+#include "base/job.hpp"
+#include "base/pages.hpp"
+#include "graphs/affinity.hpp"
 #include "linalg/sparse.hpp"
-#include "runtime/job.hpp"
-#include "runtime/pages.hpp"
 
 namespace lnrsi {
 namespace {

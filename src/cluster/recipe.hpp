@@ -4,7 +4,7 @@
 
 #include "lnrsi/parameters.hpp"
 #include "lnrsi/stages.hpp"
-#include "representation/local.hpp"
+#include "solvers/local.hpp"
 
 namespace lnrsi {
 

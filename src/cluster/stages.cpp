@@ -3,6 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/checks.hpp"
+#include "base/job.hpp"
+#include "base/pages.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
 #include "cluster/choose.hpp"
 #include "cluster/exemplars.hpp"
 #include "cluster/finish.hpp"
@@ -15,11 +20,6 @@
 #include "lnrsi/score.hpp"
 #include "refine/outliers.hpp"
 #include "refine/polish.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/job.hpp"
-#include "runtime/pages.hpp"
-#include "runtime/random.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi {
 namespace {

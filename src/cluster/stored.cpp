@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "runtime/text.hpp"
+#include "base/text.hpp"
 
 namespace lnrsi {
 namespace {

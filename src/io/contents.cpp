@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "io/labels.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {

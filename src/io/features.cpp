@@ -4,10 +4,10 @@
 #include <cmath>
 #include <set>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "io/contents.hpp"
 #include "io/labels.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {

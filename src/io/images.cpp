@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "io/bytes/words.hpp"
 #include "media/media.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {

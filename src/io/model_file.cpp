@@ -1,11 +1,11 @@
 #include <cmath>
 #include <limits>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "io/arrays/formats.hpp"
 #include "io/contents.hpp"
 #include "io/writers.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi {
 namespace io {

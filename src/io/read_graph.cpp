@@ -4,11 +4,11 @@
 #include <limits>
 #include <span>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "io/contents.hpp"
 #include "io/labels.hpp"
 #include "linalg/sparse.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi {
 namespace io {

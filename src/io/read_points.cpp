@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "io/contents.hpp"
 #include "io/labels.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi {
 namespace io {

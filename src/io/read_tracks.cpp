@@ -1,9 +1,9 @@
 #include <cmath>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "io/labels.hpp"
-#include "io/track_table.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
+#include "io/long_tracks.hpp"
 
 namespace lnrsi {
 namespace io {
@@ -83,7 +83,7 @@ Dataset read_tracks(const Path& input, const ReadOptions& options) {
     io::Input opened = io::open_input(input);
     Dataset tracks = io::to_dataset(
         opened.arrays ? io::read_track_array(opened, selection, options.transpose)
-                      : io::read_track_table(io::table_layout(opened, selection), selection),
+                      : io::read_long_tracks(io::table_layout(opened, selection), selection),
         options.transpose);
     const Index n = tracks.points().rows();
     const Index d = tracks.points().cols();

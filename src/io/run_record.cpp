@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "base/groups.hpp"
 #include "lnrsi/io.hpp"
-#include "runtime/groups.hpp"
 
 namespace lnrsi {
 

@@ -7,8 +7,8 @@
 
 #include <csv.h>
 
+#include "base/text.hpp"
 #include "io/arrays/formats.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {

@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <vector>
 
+#include "base/abandon.hpp"
+#include "base/text.hpp"
 #include "linalg/lapack.hpp"
-#include "runtime/abandon.hpp"
-#include "runtime/text.hpp"
 
 // LAPACK is column-major, so it sees each of our matrices transposed.
 namespace lnrsi {

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/job.hpp"
-#include "runtime/random.hpp"
-#include "runtime/vectorised.hpp"
+#include "base/job.hpp"
+#include "base/random.hpp"
+#include "base/vectorised.hpp"
 
 namespace lnrsi {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/lanes.hpp"
-#include "runtime/vectorised.hpp"
+#include "base/lanes.hpp"
+#include "base/vectorised.hpp"
 
 namespace lnrsi {
 namespace {

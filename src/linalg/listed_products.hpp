@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "base/pages.hpp"
 #include "linalg/products.hpp"
-#include "runtime/pages.hpp"
 
 namespace lnrsi {
 

@@ -3,9 +3,9 @@
 #include <limits>
 #include <optional>
 
+#include "base/random.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
-#include "runtime/random.hpp"
 
 namespace lnrsi {
 

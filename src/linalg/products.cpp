@@ -4,8 +4,8 @@
 #include <cstring>
 #include <vector>
 
-#include "runtime/job.hpp"
-#include "runtime/pages.hpp"
+#include "base/job.hpp"
+#include "base/pages.hpp"
 
 namespace lnrsi {
 namespace {

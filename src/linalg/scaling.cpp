@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/job.hpp"
-#include "runtime/pages.hpp"
+#include "base/job.hpp"
+#include "base/pages.hpp"
 
 namespace lnrsi {
 

@@ -6,8 +6,8 @@
 #include <limits>
 #include <numeric>
 
-#include "runtime/pages.hpp"
-#include "runtime/text.hpp"
+#include "base/pages.hpp"
+#include "base/text.hpp"
 
 namespace lnrsi {
 namespace {

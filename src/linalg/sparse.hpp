@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/job.hpp"
 #include "linalg/products.hpp"
 #include "lnrsi/grouping.hpp"
-#include "runtime/job.hpp"
 
 // Building sparse matrices on the job's threads.
 namespace lnrsi {

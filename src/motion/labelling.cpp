@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "runtime/groups.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
+#include "base/groups.hpp"
+#include "base/job.hpp"
+#include "base/text.hpp"
 
 namespace lnrsi {
 namespace {

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "lnrsi/grouping.hpp"
+#include "motion/rigid/rigid_groups.hpp"
 #include "motion/track_neighbours.hpp"
-#include "refine/rigid_groups.hpp"
 
 // From the sample back to the input.
 namespace lnrsi {

@@ -4,7 +4,11 @@
 #include <string>
 #include <utility>
 
-#include "affinity/affinity.hpp"
+#include "base/checks.hpp"
+#include "base/groups.hpp"
+#include "base/job.hpp"
+#include "base/text.hpp"
+#include "graphs/affinity.hpp"
 #include "linalg/sparse.hpp"
 #include "lnrsi/score.hpp"
 #include "motion/labelling.hpp"
@@ -12,10 +16,6 @@
 #include "motion/motion_search.hpp"
 #include "motion/track_graph.hpp"
 #include "motion/track_neighbours.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/groups.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/groups.hpp"
-#include "runtime/text.hpp"
+#include "base/groups.hpp"
+#include "base/text.hpp"
 
 namespace lnrsi {
 namespace {

@@ -5,10 +5,10 @@
 #include <set>
 #include <utility>
 
+#include "base/groups.hpp"
+#include "base/job.hpp"
 #include "lnrsi/score.hpp"
-#include "refine/merging.hpp"
-#include "runtime/groups.hpp"
-#include "runtime/job.hpp"
+#include "motion/rigid/merging.hpp"
 
 namespace lnrsi {
 namespace {

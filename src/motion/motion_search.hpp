@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "cuts/spectral/spectral.hpp"
+#include "motion/rigid/rigid_groups.hpp"
 #include "motion/track_graph.hpp"
-#include "refine/rigid_groups.hpp"
-#include "spectral/spectral.hpp"
 
 namespace lnrsi {
 

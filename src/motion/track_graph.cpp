@@ -5,13 +5,13 @@
 #include <string>
 #include <utility>
 
-#include "affinity/affinity.hpp"
+#include "base/job.hpp"
+#include "base/text.hpp"
+#include "graphs/affinity.hpp"
 #include "linalg/partial_svd.hpp"
 #include "linalg/sparse.hpp"
 #include "lnrsi/cleaning.hpp"
-#include "representation/dense.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
+#include "solvers/dense.hpp"
 
 namespace lnrsi {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "runtime/job.hpp"
-#include "runtime/lanes.hpp"
-#include "runtime/spread.hpp"
-#include "runtime/vectorised.hpp"
+#include "base/job.hpp"
+#include "base/lanes.hpp"
+#include "base/spread.hpp"
+#include "base/vectorised.hpp"
 
 namespace lnrsi {
 namespace {

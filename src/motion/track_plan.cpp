@@ -5,9 +5,9 @@
 #include <numeric>
 #include <utility>
 
-#include "runtime/job.hpp"
-#include "runtime/random.hpp"
-#include "runtime/spread.hpp"
+#include "base/job.hpp"
+#include "base/random.hpp"
+#include "base/spread.hpp"
 
 namespace lnrsi {
 namespace {

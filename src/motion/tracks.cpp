@@ -4,9 +4,9 @@
 #include <compare>
 #include <numeric>
 
-#include "runtime/checks.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
+#include "base/checks.hpp"
+#include "base/job.hpp"
+#include "base/text.hpp"
 
 namespace lnrsi {
 namespace {

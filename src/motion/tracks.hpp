@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "lnrsi/types.hpp"
-#include "refine/track_table.hpp"
+#include "motion/rigid/track_table.hpp"
 
 namespace lnrsi {
 

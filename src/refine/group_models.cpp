@@ -5,9 +5,9 @@
 #include <cmath>
 #include <limits>
 
+#include "base/groups.hpp"
+#include "base/job.hpp"
 #include "linalg/decompositions.hpp"
-#include "runtime/groups.hpp"
-#include "runtime/job.hpp"
 
 namespace lnrsi {
 namespace {

@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/groups.hpp"
+#include "base/job.hpp"
 #include "linalg/quantile.hpp"
-#include "runtime/groups.hpp"
-#include "runtime/job.hpp"
 
 namespace lnrsi {
 namespace {

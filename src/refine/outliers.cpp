@@ -4,10 +4,10 @@
 #include <cmath>
 #include <limits>
 
+#include "base/groups.hpp"
+#include "base/job.hpp"
+#include "base/pages.hpp"
 #include "linalg/quantile.hpp"
-#include "runtime/groups.hpp"
-#include "runtime/job.hpp"
-#include "runtime/pages.hpp"
 
 namespace lnrsi {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/job.hpp"
 #include "linalg/kmeans.hpp"
-#include "runtime/job.hpp"
 
 namespace lnrsi {
 namespace {

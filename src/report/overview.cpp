@@ -10,11 +10,11 @@
 #include <span>
 #include <utility>
 
+#include "base/groups.hpp"
+#include "base/job.hpp"
+#include "base/spread.hpp"
 #include "linalg/products.hpp"
 #include "linalg/quantile.hpp"
-#include "runtime/groups.hpp"
-#include "runtime/job.hpp"
-#include "runtime/spread.hpp"
 
 namespace lnrsi::report {
 namespace {

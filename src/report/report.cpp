@@ -6,10 +6,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/groups.hpp"
+#include "base/spread.hpp"
 #include "page_template.hpp"
 #include "report/overview.hpp"
-#include "runtime/groups.hpp"
-#include "runtime/spread.hpp"
 
 // The page gets its data as JSON, and its scripts put text on it only as text.
 namespace lnrsi::report {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/text.hpp"
 #include "lnrsi/types.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi {
 

@@ -4,10 +4,10 @@
 #include <limits>
 #include <vector>
 
+#include "base/random.hpp"
+#include "base/vectorised.hpp"
 #include "linalg/proximal.hpp"
 #include "linalg/quantile.hpp"
-#include "runtime/random.hpp"
-#include "runtime/vectorised.hpp"
 
 namespace lnrsi {
 namespace {

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/job.hpp"
+#include "base/pages.hpp"
 #include "linalg/proximal.hpp"
 #include "rpca/error_step.hpp"
-#include "runtime/job.hpp"
-#include "runtime/pages.hpp"
 
 namespace lnrsi {
 namespace {

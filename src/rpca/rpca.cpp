@@ -6,12 +6,12 @@
 #include <cmath>
 #include <vector>
 
+#include "base/checks.hpp"
+#include "base/choices.hpp"
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "rpca/leverage.hpp"
 #include "rpca/pursuit.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/choices.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi {
 namespace {

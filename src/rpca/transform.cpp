@@ -1,10 +1,10 @@
 #include <cmath>
 
+#include "base/checks.hpp"
+#include "base/job.hpp"
 #include "lnrsi/rpca.hpp"
 #include "rpca/components.hpp"
 #include "rpca/error_step.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/job.hpp"
 
 namespace lnrsi {
 namespace {

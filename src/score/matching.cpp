@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "runtime/job.hpp"
+#include "base/job.hpp"
 
 namespace lnrsi {
 namespace {

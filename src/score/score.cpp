@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "runtime/text.hpp"
+#include "base/text.hpp"
 #include "score/matching.hpp"
 
 namespace lnrsi {

@@ -5,9 +5,9 @@
 #include <iterator>
 #include <limits>
 
-#include "runtime/checks.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
+#include "base/checks.hpp"
+#include "base/job.hpp"
+#include "base/text.hpp"
 
 namespace lnrsi {
 namespace {

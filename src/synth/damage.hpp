@@ -4,8 +4,8 @@
 #include <functional>
 #include <string_view>
 
+#include "base/random.hpp"
 #include "lnrsi/synth.hpp"
-#include "runtime/random.hpp"
 
 namespace lnrsi {
 

@@ -3,9 +3,9 @@
 
 #include <Eigen/Geometry>
 
-#include "runtime/checks.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
+#include "base/checks.hpp"
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "synth/damage.hpp"
 
 // The scene fills the cube from -1 to 1, and the camera looks along z.

@@ -2,12 +2,12 @@
 #include <array>
 #include <limits>
 
+#include "base/checks.hpp"
+#include "base/choices.hpp"
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
-#include "runtime/checks.hpp"
-#include "runtime/choices.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 #include "synth/damage.hpp"
 
 namespace lnrsi {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "base/random.hpp"
 #include "lnrsi/types.hpp"
-#include "runtime/random.hpp"
 
 // Random points on independent subspaces, made without the library's generators.
 namespace lnrsi::testing {

@@ -5,9 +5,9 @@ from pathlib import Path
 
 SOURCE = Path(__file__).parents[2] / "src"
 LOWEST_FIRST = [
-    *("runtime", "linalg", "score", "rpca"),
-    *("prepare", "neighbours", "representation", "affinity", "spectral", "refine"),
-    *("methods", "synth", "background", "motion", "cluster"),
+    *("base", "linalg", "score", "rpca"),
+    *("search", "solvers", "features", "cuts", "graphs", "refine", "cluster"),
+    *("synth", "background", "motion"),
     *("media", "io", "report", "cli"),
 ]
 

@@ -5,8 +5,8 @@
 #include <functional>
 #include <string_view>
 
+#include "base/job.hpp"
 #include "io/contents.hpp"
-#include "runtime/job.hpp"
 
 /// Each target defines this.
 void fuzz(std::string_view bytes);

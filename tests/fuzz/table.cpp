@@ -2,8 +2,8 @@
 
 #include "fuzz.hpp"
 #include "io/labels.hpp"
+#include "io/long_tracks.hpp"
 #include "io/tables/records.hpp"
-#include "io/track_table.hpp"
 
 void fuzz(std::string_view bytes) {
   using namespace lnrsi::io;
@@ -23,6 +23,6 @@ void fuzz(std::string_view bytes) {
       return;
     }
     const Layout layout = infer_layout(content, selection.table);
-    use(choices & 1U ? read_track_table(layout, selection) : read_features(layout, selection));
+    use(choices & 1U ? read_long_tracks(layout, selection) : read_features(layout, selection));
   });
 }

@@ -3,11 +3,11 @@
 #include <cstdlib>
 #include <iomanip>
 
+#include "base/text.hpp"
 #include "cli/shared.hpp"
 #include "cli/terminal.hpp"
 #include "io/footage.hpp"
 #include "report/report.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::cli {
 namespace {

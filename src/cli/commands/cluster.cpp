@@ -1,12 +1,12 @@
 #include "lnrsi/cluster.hpp"
 
+#include "base/checks.hpp"
 #include "cli/shared.hpp"
 #include "cli/terminal.hpp"
 #include "io/bytes/words.hpp"
 #include "io/writers.hpp"
 #include "linalg/sparse.hpp"
 #include "report/report.hpp"
-#include "runtime/checks.hpp"
 
 namespace lnrsi::cli {
 namespace {

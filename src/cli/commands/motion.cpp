@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/checks.hpp"
 #include "cli/shared.hpp"
 #include "cli/terminal.hpp"
 #include "io/contents.hpp"
@@ -11,7 +12,6 @@
 #include "io/labels.hpp"
 #include "io/writers.hpp"
 #include "report/report.hpp"
-#include "runtime/checks.hpp"
 
 namespace lnrsi::cli {
 namespace {

@@ -1,7 +1,7 @@
+#include "base/text.hpp"
 #include "cli/shared.hpp"
 #include "cli/terminal.hpp"
 #include "io/labels.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::cli {
 namespace {

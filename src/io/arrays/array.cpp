@@ -5,9 +5,9 @@
 #include <cstring>
 #include <limits>
 
-#include "runtime/job.hpp"
-#include "runtime/pages.hpp"
-#include "runtime/text.hpp"
+#include "base/job.hpp"
+#include "base/pages.hpp"
+#include "base/text.hpp"
 
 namespace lnrsi::io {
 namespace {

@@ -3,9 +3,9 @@
 #include <numeric>
 #include <utility>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "io/bytes/words.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <hdf5.h>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "io/arrays/formats.hpp"
 #include "io/bytes/words.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {

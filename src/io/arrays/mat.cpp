@@ -5,11 +5,11 @@
 
 #include <matio.h>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "io/arrays/formats.hpp"
 #include "io/arrays/mat_check.hpp"
 #include "io/bytes/words.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {

@@ -8,10 +8,10 @@
 #include <matio.h>
 #include <zlib.h>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "io/arrays/container.hpp"
 #include "io/bytes/words.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "io/arrays/formats.hpp"
 #include "io/bytes/words.hpp"
 #include "io/tables/cells.hpp"
 #include "io/tables/records.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {

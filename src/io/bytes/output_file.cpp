@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/job.hpp"
+#include "base/job.hpp"
 
 namespace lnrsi::io {
 namespace {

@@ -11,11 +11,11 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/job.hpp"
+#include "base/machine.hpp"
+#include "base/pages.hpp"
+#include "base/text.hpp"
 #include "lnrsi/types.hpp"
-#include "runtime/job.hpp"
-#include "runtime/machine.hpp"
-#include "runtime/pages.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {

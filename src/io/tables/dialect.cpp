@@ -4,10 +4,10 @@
 #include <array>
 #include <map>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "io/bytes/words.hpp"
 #include "lnrsi/types.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {

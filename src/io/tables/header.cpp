@@ -4,9 +4,9 @@
 #include <cmath>
 #include <set>
 
+#include "base/text.hpp"
 #include "io/bytes/words.hpp"
 #include "lnrsi/types.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "io/bytes/words.hpp"
 #include "io/tables/header.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {

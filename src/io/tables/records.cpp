@@ -7,11 +7,11 @@
 
 #include <csv.h>
 
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "io/bytes/words.hpp"
 #include "io/tables/digits.hpp"
 #include "lnrsi/types.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::io {
 namespace {

@@ -6,12 +6,12 @@
 #include <limits>
 #include <utility>
 
+#include "base/job.hpp"
+#include "base/pages.hpp"
+#include "base/text.hpp"
+#include "base/vectorised.hpp"
 #include "io/bytes/words.hpp"
 #include "io/tables/records.hpp"
-#include "runtime/job.hpp"
-#include "runtime/pages.hpp"
-#include "runtime/text.hpp"
-#include "runtime/vectorised.hpp"
 
 namespace lnrsi::io {
 namespace {

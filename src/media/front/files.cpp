@@ -3,10 +3,10 @@
 #include <fstream>
 #include <sstream>
 
+#include "base/frames.hpp"
+#include "base/job.hpp"
+#include "base/text.hpp"
 #include "media/backend.hpp"
-#include "runtime/frames.hpp"
-#include "runtime/job.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::media {
 namespace {

@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include "base/text.hpp"
 #include "media/backend.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::media {
 namespace {

@@ -10,8 +10,8 @@
 #include <opencv2/imgproc.hpp>
 #include <unistd.h>
 
+#include "base/text.hpp"
 #include "media/opencv/module.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::media::opencv {
 namespace {

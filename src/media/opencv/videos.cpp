@@ -8,8 +8,8 @@
 #include <dlfcn.h>
 #include <opencv2/videoio.hpp>
 
+#include "base/text.hpp"
 #include "media/opencv/module.hpp"
-#include "runtime/text.hpp"
 
 namespace lnrsi::media::opencv {
 namespace {

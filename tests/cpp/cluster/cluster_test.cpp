@@ -4,12 +4,12 @@
 
 #include <gtest/gtest.h>
 
+#include "base/random.hpp"
 #include "hard_inputs.hpp"
 #include "linalg/decompositions.hpp"
 #include "lnrsi/score.hpp"
 #include "lnrsi/stages.hpp"
 #include "lnrsi/synth.hpp"
-#include "runtime/random.hpp"
 
 namespace lnrsi {
 namespace {

@@ -1,12 +1,12 @@
-#include "representation/local.hpp"
+#include "solvers/local.hpp"
 
 #include <gtest/gtest.h>
 
+#include "base/random.hpp"
 #include "cluster/gaps.hpp"
 #include "linalg/decompositions.hpp"
+#include "linalg/principal.hpp"
 #include "linalg/scaling.hpp"
-#include "prepare/principal.hpp"
-#include "runtime/random.hpp"
 
 namespace lnrsi {
 namespace {

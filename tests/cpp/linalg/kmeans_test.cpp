@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include "base/job.hpp"
+#include "base/random.hpp"
 #include "hard_inputs.hpp"
 #include "lnrsi/score.hpp"
-#include "runtime/job.hpp"
-#include "runtime/random.hpp"
 
 namespace lnrsi {
 namespace {

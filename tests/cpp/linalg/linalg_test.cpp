@@ -3,11 +3,11 @@
 
 #include <gtest/gtest.h>
 
+#include "base/job.hpp"
+#include "base/random.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/listed_products.hpp"
 #include "linalg/products.hpp"
-#include "runtime/job.hpp"
-#include "runtime/random.hpp"
 
 namespace lnrsi {
 namespace {

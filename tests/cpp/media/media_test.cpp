@@ -6,7 +6,7 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
-#include "runtime/job.hpp"
+#include "base/job.hpp"
 
 namespace lnrsi::media {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <gtest/gtest.h>
 
+#include "base/random.hpp"
 #include "lnrsi/score.hpp"
 #include "lnrsi/synth.hpp"
-#include "runtime/random.hpp"
 
 namespace lnrsi {
 namespace {

@@ -1,12 +1,12 @@
-#include "refine/rigid_motion.hpp"
+#include "motion/rigid/rigid_motion.hpp"
 
 #include <cmath>
 
 #include <gtest/gtest.h>
 
-#include "refine/merging.hpp"
-#include "runtime/groups.hpp"
-#include "runtime/random.hpp"
+#include "base/groups.hpp"
+#include "base/random.hpp"
+#include "motion/rigid/merging.hpp"
 
 namespace lnrsi {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "base/random.hpp"
 #include "hard_inputs.hpp"
 #include "lnrsi/rpca.hpp"
-#include "runtime/random.hpp"
 
 namespace lnrsi {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <gtest/gtest.h>
 
+#include "base/random.hpp"
 #include "linalg/products.hpp"
-#include "runtime/random.hpp"
 
 namespace lnrsi {
 namespace {

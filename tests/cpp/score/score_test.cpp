@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include "runtime/random.hpp"
+#include "base/random.hpp"
 
 namespace lnrsi {
 namespace {

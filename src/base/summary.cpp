@@ -1,0 +1,38 @@
+#include "lnrsi/summary.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+
+namespace lnrsi {
+
+std::string_view name(Status status) {
+  constexpr std::array kNames{"converged", "planned_stop", "iteration_limit", "breakdown"};
+  return kNames.at(static_cast<std::size_t>(status));
+}
+
+void Summary::set(const std::string& key, SettingValue value) {
+  const auto known = std::find_if(settings.begin(), settings.end(),
+                                  [&](const auto& setting) { return setting.first == key; });
+  if (known == settings.end()) {
+    settings.emplace_back(key, std::move(value));
+  } else {
+    known->second = std::move(value);
+  }
+}
+
+void Summary::record(Convergence ending) {
+  if (ending.status == Status::iteration_limit) {
+    warnings.push_back(text("the solver did not converge in ", ending.iterations,
+                            " iterations (residual ",
+                            std::max(ending.primal_residual, ending.dual_residual),
+                            "); raise the iteration limit or the tolerance"));
+  } else if (ending.status == Status::breakdown) {
+    warnings.push_back(text("the solver broke down after ", ending.iterations,
+                            " iterations, so it did not converge"));
+  }
+  convergence = std::move(ending);
+}
+
+}  // namespace lnrsi
