@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import batch
+import broken_tracks
 import datasets
 import numpy as np
 import rsim
@@ -88,6 +89,7 @@ def main() -> None:
         ["k right %", "Mean error %", "Seconds"],
         [[batch.right_counts(found, cases), float(batch.errors(found, cases).mean()), seconds]],
     )
+    broken_tracks.main()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Broken tracks, motion from video files, and background subtraction beside OpenCV and pyrpca.
+"""Background subtraction beside OpenCV and pyrpca.
 
 pyrpca takes minutes on the whole highway clip, so it gets the first frames unless --full is given.
 """
@@ -9,20 +9,17 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import broken_tracks
 import cv2
 import datasets
 import numpy as np
 import scenes
-from common import COMMAND, Run, error, print_table, run, run_lnrsi, timed
+from common import COMMAND, Run, print_table, run, timed
 
 PEERS = {"MOG2": cv2.createBackgroundSubtractorMOG2, "KNN": cv2.createBackgroundSubtractorKNN}
 # OpenCV's models start empty, so masks are also scored without the first frames.
 WARM_UP = 100
 PYRPCA_FRAMES = 100
 PYRPCA_THRESHOLDS = (3, 5, 10, 15, 20, 30)
-# Objects, frames, pixels a frame, turning.
-MOVING_SCENES = ((1, 40, 1.3, 1), (2, 40, 1.3, 1), (3, 40, 0.4, 0), (2, 20, 6, 1), (2, 120, 1, 1))
 
 
 def subtract(source: Path, output: Path) -> tuple[np.ndarray, Run]:
@@ -117,31 +114,15 @@ def nuisance_rows(work: Path) -> Iterator[list[object]]:
         yield [kind, *(score(masks, truth, WARM_UP) for masks in found)]
 
 
-def moving_camera_rows(work: Path) -> Iterator[list[object]]:
-    for seed, (objects, count, speed, turn) in enumerate(MOVING_SCENES):
-        frames, owners = scenes.moving_camera(objects, count, seed, speed, turn)
-        video = scenes.write_video(work / "scene.mp4", frames, "mp4v")
-        saved = work / "tracks.npy"
-        labels, _, cost = run_lnrsi("motion", video, "-k", objects + 1, "--save-tracks", saved)
-        right = 100 - error(labels, scenes.track_owners(np.load(saved), owners))
-        yield [objects, count, float(speed), len(labels), right, cost.seconds]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true", help="give pyrpca the whole clip")
     full = parser.parse_args().full
-    broken_tracks.main()
     clip = datasets.folder("cdnet_highway") / "input"
     truth = scenes.read_images(clip.with_name("groundtruth"))
     shared = truth if full else truth[:PYRPCA_FRAMES]
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        print_table(
-            "Generated objects before a moving camera, from file to labels",
-            ["Objects", "Frames", "Pixels a frame", "Tracks", "Right, %", "Seconds"],
-            moving_camera_rows(work),
-        )
         print_table(
             f"Highway, {len(truth)} frames, from files to cleaned masks",
             ["Program", "F-measure", f"After frame {WARM_UP}", "Seconds", "Time / ours"],

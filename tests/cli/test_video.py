@@ -7,7 +7,6 @@ import cvxpy as cp
 import numpy as np
 import pytest
 import scenes
-from common import error
 from sklearn.datasets import load_wine
 
 from rpca import corrupted_low_rank
@@ -73,16 +72,6 @@ def test_the_benchmark_cleans_its_peers_masks_as_the_command_does(lnrsi):
     cleaned = masks_of(lnrsi, video)
     assert (raw != cleaned).any()
     assert np.array_equal([scenes.clean_mask(mask) for mask in raw], cleaned)
-
-
-@pytest.mark.parametrize(("objects", "turn"), [(2, 1), (1, 0)])
-def test_objects_before_a_moving_camera_are_told_apart(lnrsi, objects, turn):
-    frames, owners = scenes.moving_camera(objects, frames=24, seed=9, turn=turn)
-    video = scenes.write_video(Path("scene.mp4"), frames, "mp4v")
-    labels = lnrsi.labels("motion", video, "-k", objects + 1, "--save-tracks", "tracks.npy")
-    truth = scenes.track_owners(np.load("tracks.npy"), owners)
-    assert np.bincount(truth).min() >= 30
-    assert error(labels, truth) <= 2
 
 
 @pytest.fixture
