@@ -35,17 +35,41 @@ def test_masks_come_in_frame_order_and_replace_an_earlier_run(lnrsi, frames):
     Path("frames/11.png").unlink()
     assert lnrsi.summary("background", frames, "-o", "out")["frames"] == 11
     assert len(list(Path("out/masks").iterdir())) == 11
+    assert sorted(path.name for path in Path("out").iterdir()) == ["background.png", "masks"]
 
 
-def test_a_failed_run_and_a_users_own_files_leave_the_masks_alone(lnrsi, frames):
-    Path("out/masks").mkdir(parents=True)
-    Path("out/masks/00000000.png").write_text("earlier")
+def files_in(folder):
+    return {path: path.is_file() and path.read_bytes() for path in Path(folder).rglob("*")}
+
+
+def test_a_failed_run_leaves_the_earlier_one_alone(lnrsi, frames):
+    lnrsi("background", frames, "-o", "out", "--layers")
+    earlier = files_in("out")
     cv2.imwrite("frames/12.png", texture(0, (32, 32)))
     assert "12.png" in lnrsi.refusal("background", frames, "-o", "out")
-    assert [path.name for path in Path("out").rglob("*")] == ["masks", "00000000.png"]
-    Path("out/masks/mine.png").touch()
-    assert "mine.png" in lnrsi.refusal("background", frames, "-o", "out")
     assert "it is an input" in lnrsi.refusal("background", "out/masks", "-o", "out")
+    assert files_in("out") == earlier
+
+
+@pytest.mark.parametrize(
+    "name", ["masks/00000500.png", "masks/00000003.png", "masks/notes.png", "background.png"]
+)
+def test_a_picture_that_the_user_added_or_changed_is_never_replaced(lnrsi, frames, name):
+    lnrsi("background", frames, "-o", "out")
+    drawn = cv2.imencode(".png", texture(2, (64, 128)))[1].tobytes()
+    for own in (drawn, Path("out/masks/00000001.png").read_bytes(), b""):
+        Path("out", name).write_bytes(own)
+        before = files_in("out")
+        assert name in lnrsi.refusal("background", frames, "-o", "out")
+        assert files_in("out") == before
+
+
+def test_earlier_layers_go_but_not_the_input_or_the_users_files(lnrsi, frames):
+    lnrsi("background", frames, "-o", "out", "--layers")
+    Path("out/background/00000500.png").write_text("mine")
+    lnrsi("background", "out/foreground", "-o", "out")
+    assert files_in("out/background") == {Path("out/background/00000500.png"): b"mine"}
+    assert len(files_in("out/foreground")) == 12
 
 
 def test_saved_tracks_give_the_videos_labels(lnrsi, frames):

@@ -1,9 +1,6 @@
 #include "lnrsi/background.hpp"
 
-#include <cstdlib>
-#include <iomanip>
-
-#include "base/text.hpp"
+#include "cli/frame_folder.hpp"
 #include "cli/shared.hpp"
 #include "cli/terminal.hpp"
 #include "io/footage.hpp"
@@ -12,50 +9,9 @@
 namespace lnrsi::cli {
 namespace {
 
-/// A folder with one PNG for each frame, which replaces that of an earlier run as a whole.
-class FrameFolder {
- public:
-  FrameFolder(Outputs& outputs, const Path& folder) {
-    outputs.claim(folder, /*is_folder=*/true);
-    std::error_code absent;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
-      const std::string name = entry.path().filename().string();
-      if (name == file_name(std::strtol(name.c_str(), nullptr, 10)) && entry.is_regular_file())
-        continue;
-      throw InputError(text("cannot replace ", folder.string(), ": it holds ", name,
-                            ", which lnrsi did not write; move it, or choose another -o"));
-    }
-    staged_ = outputs.stage(folder);
-    std::filesystem::create_directory(staged_);
-  }
-
-  void add(const Frame& frame) {
-    waiting_.push_back(frame);
-    if (waiting_.size() == kFramesPerBatch) flush();
-  }
-
-  void flush() {
-    parallel_for(std::ssize(waiting_), [&](Index i) {
-      io::OutputFile file(staged_ / file_name(written_ + i));
-      file.write(media::encode_png(waiting_[i]));
-      file.commit();
-    });
-    written_ += std::ssize(waiting_);
-    waiting_.clear();
-  }
-
- private:
-  static constexpr std::size_t kFramesPerBatch = 16;
-  static constexpr int kDigits = 8;
-
-  static std::string file_name(Index frame) {
-    return text(std::setfill('0'), std::setw(kDigits), frame, ".png");
-  }
-
-  Path staged_;
-  std::vector<Frame> waiting_;
-  Index written_ = 0;
-};
+using Layer = std::pair<const char*, Frame Separation::*>;
+constexpr Layer kOptionalLayers[] = {{"background", &Separation::background},
+                                     {"foreground", &Separation::foreground}};
 
 class BackgroundCommand : public Command {
  public:
@@ -77,17 +33,15 @@ class BackgroundCommand : public Command {
     report::FrameSampler sampler;
     Outputs outputs({input_});
     outputs.add_folder(folder_);
-    outputs.add(folder_ / "background.png",
-                [&](auto& file) { file.write(media::encode_png(first)); });
     outputs.add_summary(json, run);
     outputs.add(report_, [&](auto& file) { file.write(report::background_page(run, sampler)); });
     const media::Video video = io::open_footage(input_, run.summary.notes);
     std::vector<std::pair<FrameFolder, Frame Separation::*>> layers;
     layers.emplace_back(FrameFolder(outputs, folder_ / "masks"), &Separation::mask);
-    if (with_layers_) {
-      layers.emplace_back(FrameFolder(outputs, folder_ / "background"), &Separation::background);
-      layers.emplace_back(FrameFolder(outputs, folder_ / "foreground"), &Separation::foreground);
+    for (const auto& [name, part] : kOptionalLayers) {
+      if (with_layers_) layers.emplace_back(FrameFolder(outputs, folder_ / name), part);
     }
+    add_picture(outputs, folder_ / "background.png", first);
 
     Index frames = 0;
     const auto sink = [&](const Separation& parts) {
@@ -96,13 +50,23 @@ class BackgroundCommand : public Command {
       for (auto& [folder, part] : layers) folder.add(parts.*part);
     };
     record_summary(run, subtract_background(video.frames, sink, options_));
-    for (auto& layer : layers) layer.first.flush();
+    for (auto& layer : layers) layer.first.finish();
     run.sizes = {{"frames", frames}, {"rows", first.shape.height}, {"columns", first.shape.width}};
     outputs.commit();
+    if (!with_layers_) remove_earlier_layers();
     print_summary(run, quiet);
   }
 
  private:
+  /// They would pass for this run's.
+  void remove_earlier_layers() const {
+    for (const Layer& layer : kOptionalLayers) {
+      std::error_code absent;
+      const Path earlier = folder_ / layer.first;
+      if (!std::filesystem::equivalent(earlier, input_, absent)) remove_our_pictures(earlier);
+    }
+  }
+
   Path input_;
   Path folder_;
   Path report_;
