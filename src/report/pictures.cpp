@@ -9,10 +9,9 @@ namespace lnrsi::report {
 namespace {
 
 constexpr double kThumbnailPixels = 48 * 42;
-constexpr double kKeptFramePixels = 240 * 180;
-constexpr Index kMostKeptFrames = 10;
 
-/// Averages boxes of pixels until there are at most `most_pixels`.
+}  // namespace
+
 Frame shrink(const Frame& frame, double most_pixels) {
   const auto [height, width] = frame.shape;
   const double factor = std::sqrt(most_pixels / static_cast<double>(height * width));
@@ -39,8 +38,6 @@ Frame shrink(const Frame& frame, double most_pixels) {
   return small;
 }
 
-}  // namespace
-
 Frame thumbnail(const Points& images, Index row, ImageShape shape) {
   const Matrix values = images.middle_rows(row, 1).copy<double>();
   const double lowest = values.minCoeff<Eigen::PropagateNumbers>();
@@ -66,18 +63,6 @@ std::string encode_pixels(const Frame& frame) {
   if (held > 0) encoded += kDigits[bits << (6 - held) & 63U];
   encoded.resize((encoded.size() + 3) / 4 * 4, '=');
   return encoded;
-}
-
-void FrameSampler::add(const Separation& frame) {
-  const auto& mask = frame.mask.pixels;
-  shares_.push_back(1 - static_cast<double>(std::ranges::count(mask, 0)) / std::ssize(mask));
-  if (frame.index % stride_ != 0) return;
-  kept_.push_back({frame.index, shrink(frame.background, kKeptFramePixels),
-                   shrink(frame.foreground, kKeptFramePixels),
-                   shrink(frame.mask, kKeptFramePixels)});
-  if (std::ssize(kept_) <= kMostKeptFrames) return;
-  stride_ *= 2;
-  std::erase_if(kept_, [&](const Separation& kept) { return kept.index % stride_ != 0; });
 }
 
 }  // namespace lnrsi::report

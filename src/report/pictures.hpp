@@ -1,33 +1,18 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "lnrsi/background.hpp"
 #include "lnrsi/frame.hpp"
 
 namespace lnrsi::report {
+
+/// Averages boxes of pixels until there are at most `most_pixels`.
+[[nodiscard]] Frame shrink(const Frame& frame, double most_pixels);
 
 /// One row as a small grey picture, stretched to full contrast. Missing pixels are black.
 [[nodiscard]] Frame thumbnail(const Points& images, Index row, ImageShape shape);
 
 /// The pixels as base64 text.
 [[nodiscard]] std::string encode_pixels(const Frame& frame);
-
-/// Keeps small copies of a few evenly spaced frames of a video whose length is not known yet.
-class FrameSampler {
- public:
-  /// Takes every frame, in order.
-  void add(const Separation& frame);
-
-  [[nodiscard]] const std::vector<Separation>& kept() const { return kept_; }
-  /// The share of each frame that is foreground.
-  [[nodiscard]] const std::vector<double>& shares() const { return shares_; }
-
- private:
-  std::vector<Separation> kept_;
-  std::vector<double> shares_;
-  Index stride_ = 1;
-};
 
 }  // namespace lnrsi::report

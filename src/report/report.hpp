@@ -6,6 +6,7 @@
 
 #include "lnrsi/grouping.hpp"
 #include "lnrsi/io.hpp"
+#include "report/frame_sampler.hpp"
 #include "report/pictures.hpp"
 
 // Reports: single HTML files that need no network, and stay under 5 MB for any input.
