@@ -49,6 +49,7 @@ class Separator {
       : sink_(sink), options_(options) {}
 
   void add(Frame frame) {
+    frame.deep_pixels = {};
     if (std::ssize(window_) == options_.window) {
       window_.pop_front();
     } else {

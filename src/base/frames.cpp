@@ -9,23 +9,27 @@ std::string describe_size(ImageShape shape) {
   return text(shape.width, " wide by ", shape.height, " high");
 }
 
-void check_frame(const Frame& frame) {
+void check_frame(const Frame& frame, Depth depth) {
   if (frame.channels != 1 && frame.channels != 3) {
     throw InputError(text("a frame has ", frame.channels, " channels, but must have 1 or 3"));
   }
-  if (frame.shape.height < 1 || frame.shape.width < 1 ||
-      std::ssize(frame.pixels) != frame.shape.height * frame.shape.width * frame.channels) {
+  const auto check_count = [&](Index values) {
+    const auto [height, width] = frame.shape;
+    if (height >= 1 && width >= 1 && values == height * width * frame.channels) return;
     throw InputError(text("a frame that is ", describe_size(frame.shape), " with ", frame.channels,
-                          " channels cannot have ", frame.pixels.size(), " values"));
-  }
+                          " channels cannot have ", values, " values"));
+  };
+  const bool is_deep = !frame.deep_pixels.empty();
+  if (is_deep) check_count(std::ssize(frame.deep_pixels));
+  if (!is_deep || depth == Depth::eight_bits) check_count(std::ssize(frame.pixels));
 }
 
-FrameSource checked_frames(const FrameSource& source) {
-  return [&source, first = Frame(), number = Index{0}]() mutable {
+FrameSource checked_frames(const FrameSource& source, Depth depth) {
+  return [&source, depth, first = Frame(), number = Index{0}]() mutable {
     check_interrupt();
     std::optional<Frame> frame = source();
     if (!frame) return frame;
-    check_frame(*frame);
+    check_frame(*frame, depth);
     if (++number == 1) first = {frame->shape, frame->channels, {}};
     if (frame->shape != first.shape || frame->channels != first.channels) {
       throw InputError(text("frames must have one size, but frame ", number, " is ",

@@ -26,7 +26,8 @@ class FrameFolder {
 
   Path folder_;
   Path staged_;
-  std::filesystem::file_time_type checked_;  ///< When the folder had last changed, as it was checked.
+  std::filesystem::file_time_type
+      checked_;  ///< When the folder had last changed, as it was checked.
   std::vector<Frame> waiting_;
   Index written_ = 0;
 };

@@ -26,7 +26,8 @@ struct Brightness {
   std::vector<float> values;
 };
 
-/// A decoded image file as 8 bits. `white` is the file's value that became 255.
+/// A decoded image file. `white` is the file's value that became 255 in 8 bits. The deep pixels
+/// are a 16-bit file's own values, and other deep files' with `white` at 65535.
 struct ScaledFrame {
   Frame frame;
   double white = 0;

@@ -17,7 +17,7 @@ namespace lnrsi::media {
 /// or floating point). Transparent parts count as blank paper. Safe to call from several threads.
 [[nodiscard]] MatrixF read_grey_image(const std::filesystem::path& path);
 
-/// The bytes of a PNG file. Safe to call from several threads.
+/// The bytes of a PNG file, in 16 bits if the frame has them. Safe to call from several threads.
 [[nodiscard]] std::string encode_png(const Frame& frame);
 
 struct Video {

@@ -85,7 +85,7 @@ MatrixF read_grey_image(const std::filesystem::path& path) {
 }
 
 std::string encode_png(const Frame& frame) {
-  check_frame(frame);
+  check_frame(frame, Depth::either);
   return backend().encode_png(frame);
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <limits>
 #include <mutex>
@@ -18,6 +19,7 @@ namespace {
 
 /// Later frames of a deep image sequence may be this much brighter than the first.
 constexpr double kBrightnessHeadroom = 2;
+constexpr Index kValuesPerStuckOne = 1000;
 /// The decoded image, and its copies in float.
 constexpr double kBytesPerDecodedValue = 12;
 
@@ -103,6 +105,19 @@ double full_scale(int depth) {
   return depth == CV_16U ? std::numeric_limits<std::uint16_t>::max() : 1;
 }
 
+/// Cameras often fill only 10 or 12 of a file's 16 bits, and a few of their pixels may be stuck.
+double white_level(const cv::Mat& image) {
+  std::vector<float> values;
+  image.reshape(1, 1).convertTo(values, CV_32F);
+  std::erase_if(values, [](float value) { return !(value > 0) || std::isinf(value); });
+  const double full = full_scale(image.depth());
+  if (values.empty()) return full;
+  const auto bright = values.end() - 1 - std::ssize(values) / kValuesPerStuckOne;
+  std::ranges::nth_element(values, bright);
+  const double white = kBrightnessHeadroom * *bright;
+  return *bright <= full ? std::min(white, full) : white;
+}
+
 /// Lays a picture with transparency on white paper, or on black if what it shows is light.
 cv::Mat flatten_alpha(const cv::Mat& image) {
   const double white = full_scale(image.depth());
@@ -168,25 +183,33 @@ Brightness decode_brightness(const ImageFile& file) {
 
 ScaledFrame decode_frame(const ImageFile& file, int channels, double white) {
   cv::Mat image = decode_image(file);
+  cv::Mat deep;
   if (image.depth() != CV_8U) {
-    // Cameras often fill only 10 or 12 of a file's 16 bits.
-    if (white == 0) {
-      const double largest = cv::norm(image, cv::NORM_INF);
-      const double full = full_scale(image.depth());
-      white = largest > 0 ? kBrightnessHeadroom * largest : full;
-      if (largest <= full) white = std::min(white, full);
-    }
+    if (white == 0) white = white_level(image);
+    image.convertTo(deep, CV_16U, image.depth() == CV_16U ? 1 : full_scale(CV_16U) / white);
     image.convertTo(image, CV_8U, full_scale(CV_8U) / white);
   }
-  if (channels != 0 && channels != image.channels()) {
-    cv::cvtColor(image, image, channels == 1 ? cv::COLOR_BGR2GRAY : cv::COLOR_GRAY2BGR);
+  for (cv::Mat* version : {&image, &deep}) {
+    if (version->empty() || channels == 0 || channels == version->channels()) continue;
+    cv::cvtColor(*version, *version, channels == 1 ? cv::COLOR_BGR2GRAY : cv::COLOR_GRAY2BGR);
   }
-  return {frame_from(image), white};
+  Frame frame = frame_from(image);
+  if (!deep.empty()) {
+    if (frame.channels == 3) cv::cvtColor(deep, deep, cv::COLOR_BGR2RGB);
+    frame.deep_pixels.assign(deep.ptr<ushort>(), deep.ptr<ushort>() + frame.pixels.size());
+  }
+  return {std::move(frame), white};
 }
 
 std::string encode_png(const Frame& frame) {
+  const cv::Mat stored =
+      frame.deep_pixels.empty()
+          ? view_of(frame)
+          : cv::Mat(frame.deep_pixels).reshape(frame.channels, frame.shape.height);
+  cv::Mat swapped;
+  if (frame.channels == 3) cv::cvtColor(stored, swapped, cv::COLOR_RGB2BGR);
   std::vector<uchar> bytes;
-  if (!cv::imencode(".png", frame.channels == 1 ? view_of(frame) : colour_image(frame), bytes)) {
+  if (!cv::imencode(".png", frame.channels == 1 ? stored : swapped, bytes)) {
     throw std::runtime_error("OpenCV could not encode a PNG image");
   }
   return {bytes.begin(), bytes.end()};

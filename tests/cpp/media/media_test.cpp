@@ -58,6 +58,15 @@ class Media : public ::testing::Test {
   fs::path folder = fs::temp_directory_path() / ("lnrsi-media-" + std::to_string(getpid()));
 };
 
+TEST_F(Media, SixteenBitsAreKeptAndAHotPixelDoesNotDarkenTheEight) {
+  Frame deep{{40, 50}, 3};
+  for (int i = 0; i < 40 * 50 * 3; ++i) deep.deep_pixels.push_back(i % 3 * 51);
+  deep.deep_pixels[0] = 65535;
+  const Frame read = *open_frames({saved("deep.png", encode_png(deep))}).frames();
+  EXPECT_EQ(read.deep_pixels, deep.deep_pixels);
+  EXPECT_EQ(read.pixels[1], 64);  // White is twice 102.
+}
+
 TEST_F(Media, PngKeepsColoursInOrder) {
   const Frame frame{{1, 2}, 3, {255, 0, 0, 0, 0, 100}};
   const fs::path file = saved("colour.png", encode_png(frame));
