@@ -1,13 +1,16 @@
 #include "cli/outputs.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <system_error>
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/job.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
+#include "io/bytes/temporary.hpp"
 #include "io/bytes/words.hpp"
 #include "io/images.hpp"
 #include "io/labels.hpp"
@@ -40,12 +43,28 @@ void probe_folder(const Path& folder, const Path& output) {
   }
 }
 
-/// A folder cannot be renamed over a full one, so the earlier one steps aside first.
+/// Gives a staged file the mode of the one that it replaces, and makes sure that it is on the disk.
+void settle(const Path& temporary, const Path& target) {
+  if (!fs::exists(target)) return;
+  const int file = open(temporary.c_str(), O_RDONLY | O_CLOEXEC);
+  const int failure = file < 0 || fsync(file) != 0 ? errno : 0;
+  if (file >= 0) close(file);
+  if (failure != 0 && failure != EINVAL) {
+    throw std::system_error(failure, std::generic_category(), "cannot write " + target.string());
+  }
+  fs::permissions(temporary, fs::status(target).permissions());
+}
+
+/// A folder cannot be renamed over a full one, so the two change places. Where the file system
+/// cannot do that at once, the earlier one steps aside, under a name that no later run sweeps up.
 void move_into_place(const Path& temporary, const Path& target) {
   if (!fs::is_directory(target)) return fs::rename(temporary, target);
-  const Path earlier = io::temporary_beside(target);
-  fs::rename(target, earlier);
-  fs::rename(temporary, target);
+  Path earlier = temporary;
+  if (renameat2(AT_FDCWD, temporary.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) != 0) {
+    earlier = text(target.string(), ".earlier", temporary.filename().string());
+    fs::rename(target, earlier);
+    fs::rename(temporary, target);
+  }
   fs::remove_all(earlier);
 }
 
@@ -141,6 +160,7 @@ void Outputs::commit() {
   for (Index i = 0; i < std::ssize(files_); ++i) {
     if (!written[i]) write(i);
   }
+  for (const auto& [target, temporary] : staged_) settle(temporary, target);
   for (auto& file : written) file->commit();
   for (const auto& [target, temporary] : staged_) move_into_place(temporary, target);
   staged_.clear();

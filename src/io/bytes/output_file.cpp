@@ -1,7 +1,6 @@
 #include "io/bytes/output_file.hpp"
 
 #include <cerrno>
-#include <random>
 #include <system_error>
 #include <utility>
 
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/job.hpp"
+#include "io/bytes/temporary.hpp"
 
 namespace lnrsi::io {
 namespace {
@@ -36,12 +36,6 @@ int standard_descriptor(const std::filesystem::path& path) {
 bool is_stream(const std::filesystem::path& path) {
   std::error_code ignored;
   return standard_descriptor(path) >= 0 || std::filesystem::is_other(path, ignored);
-}
-
-std::filesystem::path temporary_beside(const std::filesystem::path& target) {
-  thread_local std::mt19937_64 names(std::random_device{}());
-  return target.parent_path() / (".lnrsi-" + std::to_string(getpid()) + "-" +
-                                 std::to_string(names()) + target.extension().string());
 }
 
 OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {

@@ -37,7 +37,4 @@ class OutputFile {
 /// Whether OutputFile writes to `path` directly rather than replacing it.
 [[nodiscard]] bool is_stream(const std::filesystem::path& path);
 
-/// An unused hidden name in the folder of `target`, with the same extension.
-[[nodiscard]] std::filesystem::path temporary_beside(const std::filesystem::path& target);
-
 }  // namespace lnrsi::io
