@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 namespace lnrsi {
 
 /// Keeps BLAS on one thread. OpenBLAS's OpenMP flavour follows this thread's own OpenMP setting;
@@ -15,8 +17,12 @@ class SerialBlas {
   int openmp_threads_;
 };
 
-/// How many threads may be inside OpenBLAS at once. Each takes a buffer from a table of fixed size,
-/// and more callers than buffers can end the process.
-[[nodiscard]] int most_blas_callers();
+/// The address space of the buffer that OpenBLAS takes for each thread inside it, and for each
+/// OpenMP thread when it is loaded. If it cannot map one, it tries again for ever.
+inline constexpr std::size_t kBlasBufferBytes = (128U << 20U) + (1U << 16U);
+
+/// How many of the `wanted` threads may be inside OpenBLAS at once. Its table of buffers has a
+/// fixed size. Under `ulimit -v` their buffers are mapped now; InputError tells that none fits.
+[[nodiscard]] int admit_blas_callers(int wanted);
 
 }  // namespace lnrsi

@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include <malloc.h>
 #include <omp.h>
 #include <pthread.h>
 
@@ -28,6 +29,9 @@ void end_threads_before_fork() {
       pthread_atfork([] { omp_pause_resource_all(omp_pause_hard); }, nullptr, nullptr);
 }
 
+std::atomic<int> running_jobs = 0;
+std::atomic<long> started_jobs = 0;
+
 }  // namespace
 
 struct JobState {
@@ -35,6 +39,9 @@ struct JobState {
   SerialBlas blas;
   std::thread::id owner = std::this_thread::get_id();
   std::atomic<bool> stopped = false;
+  bool started_alone = running_jobs++ == 0;
+  long number = ++started_jobs;
+  double held_before = 0;  ///< By the process, which counts only against the machine's own limit.
   // Only the owner's thread touches the rest.
   std::chrono::steady_clock::time_point last_poll = std::chrono::steady_clock::now();
   std::string stage;
@@ -89,15 +96,19 @@ Job::Job(const Execution& execution) {
                           ", or be 0 for every usable core"));
   }
   end_threads_before_fork();
+  const int threads =
+      admit_blas_callers(execution.threads > 0 ? execution.threads : usable_cores());
   state_ = std::make_unique<JobState>();
   state_->execution = execution;
-  state_->execution.threads =
-      std::min(execution.threads > 0 ? execution.threads : usable_cores(), most_blas_callers());
+  state_->execution.threads = threads;
+  if (execution.memory > 0) state_->held_before = memory_use().resident;
   current_job = state_.get();
 }
 
 Job::~Job() {
-  if (state_) current_job = nullptr;
+  if (!state_) return;
+  current_job = nullptr;
+  --running_jobs;
 }
 
 int thread_count() { return current_job ? current_job->execution.threads : 1; }
@@ -179,10 +190,27 @@ double memory_budget() {
   return given > 0 ? static_cast<double>(given) : usable_memory();
 }
 
+double memory_left() {
+  const JobState* const job = current_job;
+  const bool is_alone = job && job->started_alone && job->number == started_jobs;
+  const double held = is_alone ? memory_use().resident - job->held_before - kUncountedBytes : 0;
+  return std::min(memory_budget() - std::max(0., held), address_space_left());
+}
+
 void require_memory(double bytes, std::string_view what, std::string_view remedy) {
-  if (bytes <= memory_budget()) return;
-  throw InputError(text(what, " needs about ", describe_bytes(bytes),
-                        " of memory, but the limit is ", describe_bytes(memory_budget()),
+  constexpr double kWorthMeasuring = 1U << 20U;
+  const double budget = memory_budget();
+  if (bytes <= std::min(budget, kWorthMeasuring) || bytes <= memory_left()) return;
+  malloc_trim(0);  // Freed blocks count until they are given back.
+  const double left = std::max(0., memory_left());
+  if (bytes <= left) return;
+  const std::string limit =
+      address_space_left() < budget
+          ? text("ulimit leaves ", describe_bytes(left))
+          : text("the limit is ", describe_bytes(budget),
+                 bytes <= budget ? ", of which " + describe_bytes(budget - left) + " is in use"
+                                 : "");
+  throw InputError(text(what, " needs about ", describe_bytes(bytes), " of memory, but ", limit,
                         remedy.empty() ? "" : "; ", remedy));
 }
 

@@ -56,10 +56,18 @@ void check_interrupt();
 /// Whether check_interrupt() could ever throw.
 [[nodiscard]] bool can_be_interrupted();
 
+/// Memory that a job may hold beyond its budget, for the scraps that no estimate counts.
+inline constexpr double kUncountedBytes = 16U << 20U;
+
 /// The job's memory budget in bytes.
 [[nodiscard]] double memory_budget();
 
-/// Throws InputError if `bytes` exceeds the budget: "<what> needs about 3 GB, but ... <remedy>".
+/// The budget less what the job holds already, which is measured: so it leaves out blocks that
+/// have not been written yet, and is the whole budget if other jobs share the process.
+[[nodiscard]] double memory_left();
+
+/// Throws InputError if `bytes` more exceed what is left: "<what> needs about 3 GB, but ...
+/// <remedy>". Do not count in `bytes` what is held already.
 void require_memory(double bytes, std::string_view what, std::string_view remedy = "");
 
 /// Names a stage for the progress callback, and adds its time to the summary when it ends.

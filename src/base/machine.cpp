@@ -61,10 +61,6 @@ double memory_limit() {
     bytes = std::min(
         {bytes, read_limit(folder / "memory.max"), read_limit(folder / "memory.limit_in_bytes")});
   }
-  rlimit address_space{};
-  if (getrlimit(RLIMIT_AS, &address_space) == 0) {
-    bytes = std::min(bytes, static_cast<double>(address_space.rlim_cur));
-  }
   return bytes;
 }
 
@@ -78,6 +74,23 @@ int usable_cores() {
 double usable_memory() {
   static const double bytes = memory_limit();
   return bytes;
+}
+
+MemoryUse memory_use() {
+  const auto page = static_cast<double>(sysconf(_SC_PAGE_SIZE));
+  long long mapped = 0;
+  long long resident = 0;
+  long long of_files = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident >> of_files;
+  return {page * double(resident - of_files), page * double(mapped)};
+}
+
+double address_space_left() {
+  rlim_t least = RLIM_INFINITY;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0) least = std::min(least, limit.rlim_cur);
+  }
+  return least == RLIM_INFINITY ? kUnlimited : static_cast<double>(least) - memory_use().mapped;
 }
 
 std::string describe_bytes(double bytes) {

@@ -3,6 +3,7 @@
 
 #include "base/job.hpp"
 #include "cli/command.hpp"
+#include "cli/limits.hpp"
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
 
@@ -10,7 +11,6 @@ namespace lnrsi::cli {
 namespace {
 
 constexpr int kFailure = 1;
-constexpr int kBadInput = 2;
 
 void run_chosen_command(int argc, char** argv) {
   Commands commands;
@@ -22,6 +22,7 @@ void run_chosen_command(int argc, char** argv) {
   if (!command) return;
   command->execution.interrupted = stop_was_asked;
   if (!command->quiet) show_progress(command->execution);
+  const MemoryWatch watch(command->execution.memory);
   const Job job(command->execution);
   command->run();
 }
@@ -41,7 +42,7 @@ int main(int argc, char** argv) {
     run_chosen_command(argc, argv);
     return 0;
   } catch (const lnrsi::InputError& error) {
-    return fail_with(kBadInput, error.what());
+    return fail_with(kBadInputStatus, error.what());
   } catch (const std::bad_alloc&) {
     return fail_with(kFailure, "out of memory");
   } catch (const std::exception& error) {
