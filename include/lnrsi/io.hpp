@@ -43,6 +43,11 @@ struct ReadOptions {
   std::optional<ImageShape> image_shape;
   TableOptions table;
   Execution execution;
+  /// Colour image files are read as their brightness.
+  bool grey = false;
+  /// The number of features of the model that the points are for, or 0. Image files are read in
+  /// grey or in colour to match it.
+  Index model_features = 0;
 };
 
 /// Labels as a file spells them: point i has the label names[labels[i]].
@@ -59,6 +64,7 @@ struct Dataset {
   /// `values` is d x n, as the file stored it. points() hides the difference.
   bool transposed = false;
   std::vector<Index> stored_shape;  ///< The array's own axes. Empty for a stack of several.
+  /// A pixel is one feature, or three for red, green and blue.
   std::optional<ImageShape> image_shape;
   std::vector<std::string> names;          ///< One for each point, or none.
   std::vector<std::string> feature_names;  ///< One for each feature, or none.

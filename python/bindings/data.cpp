@@ -22,6 +22,7 @@ ReadOptions take_read_options(Call& call) {
   call.take("truth", options.truth);
   call.take("transpose", options.transpose);
   call.take("image_shape", options.image_shape);
+  call.take("grey", options.grey);
   call.take("header", options.table.header);
   call.take("decimal", options.table.decimal_mark, decimal_mark_from);
   call.take("columns", options.table.columns);

@@ -1,5 +1,6 @@
 """Users' data as the arrays that the core reads, copied only where it cannot be read in place."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -30,13 +31,12 @@ def unmasked(X: Any) -> Any:
 
 
 def flattened(X: Any) -> tuple[Any, ImageShape | None]:
-    """An n x H x W stack as rows, and (H, W). Anything else as it is, and None."""
+    """An n x H x W (x 3) stack as rows, and (H, W). Anything else as it is, and None."""
     if isinstance(X, list | tuple):
         X = np.asarray(X)
-    if getattr(X, "ndim", 2) != 3:
+    if getattr(X, "ndim", 2) < 3 or X.shape[3:] not in ((), (3,)):
         return unmasked(X), None
-    n, height, width = X.shape
-    return unmasked(X).reshape(n, height * width), (height, width)
+    return unmasked(X).reshape(X.shape[0], math.prod(X.shape[1:])), X.shape[1:3]
 
 
 def image_shape_for(given: Any, of_stack: ImageShape | None) -> Any:

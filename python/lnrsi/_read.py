@@ -38,6 +38,7 @@ def read_points(inputs: PathLike | Sequence[PathLike], **options: Any) -> Bunch:
         - truth : str, path or list. A variable, a column or a file of true labels.
         - transpose : bool. The points are columns.
         - image_shape : (int, int). The rows are flattened images.
+        - grey : bool. Colour image files are read as their brightness.
         - columns, ignore : list. Names, numbers from 1, or ranges such as "2-65".
         - header : bool, and decimal : "." or ",". Needed where a table leaves them open.
         - n_jobs, memory_limit : as for the estimators.

@@ -58,7 +58,8 @@ void check_k(std::optional<int> k, Index n) {
 }
 
 void check_pixels(ImageShape shape, Index d) {
-  if (shape.height < 1 || d % shape.height != 0 || shape.width != d / shape.height) {
+  const double channels = double(d) / (double(shape.height) * double(shape.width));
+  if (shape.height < 1 || (channels != 1 && channels != 3)) {
     throw InputError(text("the image shape is ", shape.height, "x", shape.width,
                           ", but each point has ", d, " features"));
   }

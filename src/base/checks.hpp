@@ -18,7 +18,7 @@ bool check_points(const Points& points, Missing missing);
 /// Refuses a k outside 1 to n.
 void check_k(std::optional<int> k, Index n);
 
-/// Refuses a shape that does not have d pixels.
+/// Refuses a shape that does not have d pixels, or d / 3 in red, green and blue.
 void check_pixels(ImageShape shape, Index d);
 
 /// Refuses any parameter outside its range, for n points with d features.

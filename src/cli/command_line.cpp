@@ -29,7 +29,7 @@ void declare_option(CLI::App& parser, Command& command, const Option& option) {
     return;
   }
   const auto set_each = [set](const CLI::results_t& words) {
-    for (const std::string& word : words) set(word);
+    for (const std::string& word : words) set(word.substr(0, word.find('\0')));
     return true;
   };
   CLI::Option* const declared = parser.add_option(option.names, set_each, option.help);
@@ -62,8 +62,14 @@ Command* parse_command_line(const Commands& commands, int argc, char** argv) {
   const std::string no_command =
       (first.empty() ? "no command was given" : io::cited(first) + " is not a command") +
       "; choose from " + io::listed(names) + ", or see lnrsi --help";
+  std::vector<std::string> words;  // Last first, as CLI11 takes them.
+  for (int i = argc - 1; i > 0; --i) {
+    std::string& word = words.emplace_back(argv[i]);
+    // It would read a file named [a] as a list that holds a. No argument can hold this mark.
+    if (word.starts_with('[') && word.ends_with(']')) word += '\0';
+  }
   try {
-    app.parse(argc, argv);
+    app.parse(words);
   } catch (const CLI::Success& request) {
     std::ostringstream answer;
     app.exit(request, answer);

@@ -45,6 +45,7 @@ void add_input_options(Command& command, ReadOptions& reading) {
 
 void add_image_shape_option(Command& command, ReadOptions& reading) {
   command.add("--image-shape", "HxW", "The rows are flattened images", reading.image_shape);
+  command.flag("--grey", "Read colour image files as their brightness", reading.grey);
 }
 
 void add_truth_option(Command& command, ReadOptions& reading) {
@@ -83,8 +84,10 @@ std::vector<Index> track_shape(const Points& tracks) {
 }
 
 std::vector<Index> point_shape(const Points& points, std::optional<ImageShape> images) {
-  if (images) return {points.rows(), images->height, images->width};
-  return {points.rows(), points.cols()};
+  if (!images) return {points.rows(), points.cols()};
+  std::vector<Index> shape{points.rows(), images->height, images->width};
+  if (points.cols() > images->height * images->width) shape.push_back(3);
+  return shape;
 }
 
 void record_sizes(RunRecord& run, const Points& points) {

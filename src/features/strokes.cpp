@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/brightness.hpp"
 #include "base/checks.hpp"
 #include "base/job.hpp"
 #include "base/random.hpp"
@@ -43,7 +44,11 @@ MatrixF describe_images(const Points& images, ImageShape shape) {
   Glyph glyph(shape);
   Canvas canvas;
   for (Index i = 0; i < images.rows(); ++i) {
-    glyph.draw(images.middle_rows(i, 1).copy<double>().data(), canvas);
+    Matrix pixels = images.middle_rows(i, 1).copy<double>();
+    const Index count = shape.height * shape.width;
+    for (Index j = 0; pixels.size() > count && j < count; ++j)
+      pixels(j) = brightness(&pixels(3 * j));
+    glyph.draw(pixels.data(), canvas);
     describe_strokes(canvas, &descriptors(i, 0));
   }
   return descriptors;

@@ -101,7 +101,8 @@ Dataset to_dataset(Contents contents, bool transpose) {
   if (std::ssize(dataset.feature_names) != d) dataset.feature_names.clear();
   shape.erase(transpose ? shape.end() - 1 : shape.begin());
   std::erase(shape, 1);
-  if (shape.size() == 2) dataset.image_shape = ImageShape{shape[0], shape[1]};
+  if (shape.size() == 2 || (shape.size() == 3 && shape[2] == 3))
+    dataset.image_shape = ImageShape{shape[0], shape[1]};
   return dataset;
 }
 

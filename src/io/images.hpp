@@ -19,7 +19,8 @@ enum class Subfolders { included, passed_over };
 [[nodiscard]] std::vector<Path> list_images(const Path& folder, Subfolders subfolders,
                                             std::vector<std::string>& notes);
 
-/// An image file, or the images in a folder and its subfolders, as n x H x W in grey.
-[[nodiscard]] Input read_images(const Path& path);
+/// The pages of an image file, or of those in a folder and its subfolders, as n x H x W, or as
+/// n x H x W x C if any has colour or several bands.
+[[nodiscard]] Input read_images(const Path& path, const ImageRequest& request);
 
 }  // namespace lnrsi::io

@@ -47,8 +47,8 @@ std::unique_ptr<Container> open_arrays(const Path& path, Source& source) {
 
 }  // namespace
 
-Input open_input(const Path& path) {
-  if (is_folder(path) || is_image_name(path)) return read_images(path);
+Input open_input(const Path& path, const ImageRequest& images) {
+  if (is_folder(path) || is_image_name(path)) return read_images(path, images);
   Source source = Source::file(path);
   if (source.peek(1).empty()) throw InputError("the file is empty");
   Input input{open_arrays(path, source)};

@@ -76,7 +76,8 @@ void set_image_shape(Dataset& dataset, ImageShape shape) {
   constexpr double kClearlySmoother = 0.9;
   const Points points = dataset.points();
   const std::string size = text(shape.height, "x", shape.width);
-  if (shape.height < 1 || double(shape.height) * double(shape.width) != double(points.cols())) {
+  const double channels = double(points.cols()) / (double(shape.height) * double(shape.width));
+  if (shape.height < 1 || (channels != 1 && !dataset.image_shape)) {
     throw InputError(text("the image shape ", size, " does not fit ", points.rows(), " points x ",
                           points.cols(), " features; check it, and whether --transpose is needed"));
   }
@@ -114,7 +115,8 @@ Dataset read_points(const std::vector<Path>& inputs, const ReadOptions& options)
     const Path& path = inputs[std::min(i, inputs.size() - 1)];
     const io::Selection selection = io::select_for_input(options, i, count);
     Dataset part = io::naming_file(path, [&] {
-      io::Input input = io::open_input(path);
+      io::Input input =
+          io::open_input(path, {.grey = options.grey, .features = options.model_features});
       return io::to_dataset(io::read_matrix(input, selection), options.transpose);
     });
     if (part.truth || options.truth.size() > 1) {

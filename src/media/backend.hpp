@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -12,25 +13,27 @@ namespace lnrsi::media {
 inline constexpr double kDefaultFrameRate = 25;
 
 struct ImageFile {
-  std::string bytes;
-  std::string name;
+  std::filesystem::path path;
   double memory = 0;  ///< The most bytes that its decoding may take.
 };
 
 /// The job's parallel_blocks().
 using Spread = void (*)(Index total, Index size, const std::function<void(Index, Index)>& task);
 
-/// A decoded image file in its own scale, with transparency removed.
-struct Brightness {
-  ImageShape shape;
-  std::vector<float> values;
+/// A page or a frame as its file stores it, and how the file says to show it.
+struct StoredPage {
+  Picture picture;
+  std::string exif;
+  int orientation = 1;  ///< Numbered as in EXIF, and used where there is none.
+  std::vector<std::array<std::uint8_t, 4>> palette;  ///< Red, green, blue and opacity.
+  bool is_negative = false;                          ///< 0 is white.
+  bool is_premultiplied = false;
 };
+using StoredPages = std::function<std::optional<StoredPage>()>;
 
-/// A decoded image file. `white` is the file's value that became 255 in 8 bits. The deep pixels
-/// are a 16-bit file's own values, and other deep files' with `white` at 65535.
-struct ScaledFrame {
-  Frame frame;
-  double white = 0;
+struct StoredVideo {
+  StoredPages frames;
+  double frames_per_second = 0;
 };
 
 /// Where a track is in one frame. Tracks are numbered from 0 as they start.
@@ -50,18 +53,16 @@ struct Trail {
 };
 
 struct Backend {
-  Brightness (*decode_brightness)(const ImageFile& file);
-  /// A `channels` or `white` of 0 is taken from the image.
-  ScaledFrame (*decode_frame)(const ImageFile& file, int channels, double white);
-  std::string (*encode_png)(const Frame& frame);
-  Video (*open_video)(const std::filesystem::path& path);
-  void (*write_video)(const std::filesystem::path& path, const FrameSource& frames, double rate);
+  StoredPages (*open_image)(const ImageFile& file);
+  StoredVideo (*open_video)(const ImageFile& file, int threads);
+  void (*write_video)(const std::filesystem::path& path, const FrameSource& frames, double rate,
+                      int threads);
   Tracker (*make_tracker)(int corners, Spread spread);
   Frame (*draw_trails)(const Frame& frame, const std::vector<Trail>& trails);
 };
 
 /// The module's one entry point, of type `const Backend* ()`. Renumber it when this file changes.
-inline constexpr const char* kBackendEntry = "lnrsi_backend_2";
+inline constexpr const char* kBackendEntry = "lnrsi_backend_3";
 
 /// Loads the module on the first call.
 [[nodiscard]] const Backend& backend();

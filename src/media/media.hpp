@@ -7,17 +7,20 @@
 #include "lnrsi/execution.hpp"
 #include "lnrsi/frame.hpp"
 #include "lnrsi/types.hpp"
+#include "media/picture.hpp"
 
-// Images, video and tracking. The work is done by a module that links OpenCV and is loaded on the
-// first call; where it is missing, that call throws std::runtime_error with the remedy. Bad files
-// throw InputError. Only local files are ever opened.
+// Images, video and tracking. The work is done by a module that links OpenCV, FFmpeg and the
+// image libraries, and is loaded on the first call; where it is missing, that call throws
+// std::runtime_error with the remedy. Bad files throw InputError. Only local files are ever opened.
 namespace lnrsi::media {
 
-/// The brightness of an image file, height x width, in the file's own scale (0 to 255, 0 to 65535
-/// or floating point). Transparent parts count as blank paper. Safe to call from several threads.
-[[nodiscard]] MatrixF read_grey_image(const std::filesystem::path& path);
+/// The pages of an image file, upright. `at_once` files share the memory that is left. Safe to call
+/// from several threads.
+[[nodiscard]] Pages open_image(const std::filesystem::path& path,
+                               PictureForm form = PictureForm::seen, int at_once = 1);
 
-/// The bytes of a PNG file, in 16 bits if the frame has them. Safe to call from several threads.
+/// The bytes of a PNG file, in 16 bits if the frame has them. It needs no module. Safe to call from
+/// several threads.
 [[nodiscard]] std::string encode_png(const Frame& frame);
 
 struct Video {
@@ -27,11 +30,12 @@ struct Video {
 };
 
 [[nodiscard]] Video open_video(const std::filesystem::path& path);
-/// Image files as the frames of a video, in the order given.
+/// The pages of image files as the frames of a video, in the order given.
 [[nodiscard]] Video open_frames(const std::vector<std::filesystem::path>& files);
 
 /// Writes every frame to `path`, whose extension (.mp4, .mov, .mkv or .avi) sets the format.
-/// The write is not atomic: give a temporary name with the same extension.
+/// The write is not atomic: give a temporary name with the same extension. A failure throws
+/// std::system_error.
 void write_video(const std::filesystem::path& path, const FrameSource& frames,
                  double frames_per_second);
 

@@ -42,7 +42,7 @@ Frame thumbnail(const Points& images, Index row, ImageShape shape) {
   const Matrix values = images.middle_rows(row, 1).copy<double>();
   const double lowest = values.minCoeff<Eigen::PropagateNumbers>();
   const double range = values.maxCoeff<Eigen::PropagateNumbers>() - lowest;
-  Frame picture{shape};
+  Frame picture{shape, static_cast<int>(values.size() / (shape.height * shape.width))};
   for (const double value : values.row(0)) {
     const double level = (value - lowest) / range;
     picture.pixels.push_back(std::isfinite(level) ? static_cast<std::uint8_t>(255 * level) : 0);

@@ -60,6 +60,15 @@ class Command:
         printed = self("convert", *arguments, **options).stdout
         return np.loadtxt(io.StringIO(printed), delimiter=",", ndmin=2)
 
+    def array(self, *arguments):
+        """The same, in its own precision and shape."""
+        self("convert", *arguments, "-o", "out.npy")
+        return np.load("out.npy")
+
+    def notes(self, *arguments):
+        """What the command says about its inputs."""
+        return "\n".join(self.summary("convert", *arguments, "--check")["notes"])
+
 
 @pytest.fixture
 def lnrsi(tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""Binary formats, against the values that NumPy, SciPy, h5py and OpenCV find."""
+"""Binary formats, against the values that NumPy, SciPy and h5py find."""
 
 import gzip
 import io
@@ -6,7 +6,6 @@ import struct
 import zipfile
 from pathlib import Path
 
-import cv2
 import datasets
 import h5py
 import numpy as np
@@ -17,11 +16,6 @@ from numpy.testing import assert_array_equal
 
 VALUES = np.arange(1, 25).reshape(6, 4) ** 2 % 101
 NOISE = np.random.default_rng(0).normal(size=(40, 30))
-
-
-def converted(lnrsi, *arguments):
-    lnrsi("convert", *arguments, "-o", "out.npy")
-    return np.load("out.npy")
 
 
 def idx_bytes(images):
@@ -69,8 +63,8 @@ SAVERS = {
 @pytest.mark.parametrize("name", SAVERS)
 def test_each_format_is_exact_and_is_refused_when_cut(lnrsi, name):
     SAVERS[name](name, NOISE)
-    assert_array_equal(converted(lnrsi, name), NOISE)
-    assert_array_equal(converted(lnrsi, name, "--transpose"), NOISE.T)
+    assert_array_equal(lnrsi.array(name), NOISE)
+    assert_array_equal(lnrsi.array(name, "--transpose"), NOISE.T)
     whole = Path(name).read_bytes()
     for length in (len(whole) // 2, len(whole) - 40):
         Path(name).write_bytes(whole[:length])
@@ -100,7 +94,7 @@ def test_each_format_is_exact_and_is_refused_when_cut(lnrsi, name):
 def test_numpy_types_and_orders(lnrsi, kind):
     values = (VALUES - 50 * (np.dtype(kind).kind in "if")).astype(kind)
     np.save("a.npy", np.asfortranarray(values) if kind[0] == ">" else values)
-    found = converted(lnrsi, "a.npy")
+    found = lnrsi.array("a.npy")
     assert_array_equal(found, values)
     assert found.dtype == (np.float32 if np.can_cast(kind, np.float32) else np.float64)
 
@@ -124,13 +118,13 @@ def test_a_choice_of_variables_is_listed(lnrsi):
     scipy.io.savemat("a.mat", {"A": VALUES, "s": {"B": NOISE}})
     assert "'A' (6 x 4), 's.B' (40 x 30)" in lnrsi.refusal("convert", "a.mat")
     assert "'s.B'" in lnrsi.refusal("convert", "a.mat", "--var", "C")
-    assert_array_equal(converted(lnrsi, "a.mat", "--var", "B"), NOISE)
+    assert_array_equal(lnrsi.array("a.mat", "--var", "B"), NOISE)
 
 
 def test_stacking_mixes_types_and_orders(lnrsi):
     np.savez("a.npz", a=VALUES.astype("u1"), b=np.asfortranarray(VALUES / 7))
     for order in ("ab", "ba", "aab"):
-        found = converted(lnrsi, "a.npz", *(f"--var={name}" for name in order))
+        found = lnrsi.array("a.npz", *(f"--var={name}" for name in order))
         assert_array_equal(found, np.vstack([np.load("a.npz")[name] for name in order]))
 
 
@@ -141,35 +135,15 @@ def test_images_stay_upright_in_every_format(lnrsi):
     np.save("a.npy", np.asfortranarray(images[:, None]))
     Path("a.gz").write_bytes(gzip.compress(idx_bytes(images)))
     for source in (["a.mat"], ["last.mat", "--transpose"], ["a.npy"], ["a.gz"]):
-        assert_array_equal(converted(lnrsi, *source), images)
+        assert_array_equal(lnrsi.array(*source), images)
 
 
 def test_images_flattened_by_columns_are_not_scrambled(lnrsi):
     images = np.random.default_rng(0).normal(size=(5, 12, 9)).cumsum(1).cumsum(2)
     for stored in (images, images.transpose(0, 2, 1)):
         np.save("a.npy", stored.reshape(5, -1))
-        assert_array_equal(converted(lnrsi, "a.npy", "--image-shape", "12x9"), stored)
+        assert_array_equal(lnrsi.array("a.npy", "--image-shape", "12x9"), stored)
     assert "108 features" in lnrsi.refusal("convert", "a.npy", "--image-shape", "10x10")
-
-
-def test_a_folder_is_read_in_natural_order(lnrsi):
-    images = np.random.default_rng(0).integers(0, 256, (4, 5, 6), np.uint8)
-    Path("set/sub").mkdir(parents=True)
-    cv2.imwrite("set/a2.PNG", images[0])
-    cv2.imwrite("set/A10.tif", images[1].astype(np.uint16) * 257)
-    cv2.imwrite("set/a011.bmp", np.dstack([images[2]] * 3))
-    cv2.imwrite("set/sub/1.pgm", images[3])
-    Path("set/notes.txt").write_text("stray")
-    Path("set/._a2.PNG").write_text("hidden")
-    found = converted(lnrsi, "set")
-    np.testing.assert_allclose(
-        found / found.max((1, 2), keepdims=True),
-        images / images.max((1, 2), keepdims=True),
-        atol=1e-5,
-    )
-    assert "'notes.txt'" in lnrsi("convert", "set").stderr
-    cv2.imwrite("set/b.png", images[0].T)
-    assert "'b.png' is 6x5" in lnrsi.refusal("convert", "set")
 
 
 def test_a_header_cannot_claim_more_than_the_file_holds(lnrsi):
@@ -271,9 +245,9 @@ def test_every_numeric_variable_of_the_public_mat_files(lnrsi, data):
                     assert cause in lnrsi.refusal("convert", path, "--var", name).split(": ")[2]
                 elif "partial" in path.name and twin != str(path):  # Its values are random.
                     with h5py.File(path) as file:
-                        assert_array_equal(converted(lnrsi, path, "--var", name), file[name][()].T)
+                        assert_array_equal(lnrsi.array(path, "--var", name), file[name][()].T)
                 else:
-                    found = converted(lnrsi, path, "--var", name)
+                    found = lnrsi.array(path, "--var", name)
                     assert_array_equal(
                         found.reshape(len(found), -1),
                         value.reshape(len(value), -1),
@@ -286,14 +260,14 @@ def test_every_numeric_variable_of_the_public_mat_files(lnrsi, data):
 def test_public_data_sets(lnrsi, data):
     files = datasets.idx_files(data / "mnist", "images")
     assert_array_equal(
-        converted(lnrsi, files[1]).ravel(),
+        lnrsi.array(files[1]).ravel(),
         np.frombuffer(gzip.decompress(files[1].read_bytes())[16:], "u1"),
     )
-    usps = converted(lnrsi, data / "usps/usps.h5", "--var", "train/data", "--var", "test/data")
+    usps = lnrsi.array(data / "usps/usps.h5", "--var", "train/data", "--var", "test/data")
     assert_array_equal(usps, datasets.usps()[0].reshape(-1, 256))
-    digits = converted(lnrsi, data / "optdigits/optdigits.tra", data / "optdigits/optdigits.tes")
+    digits = lnrsi.array(data / "optdigits/optdigits.tra", data / "optdigits/optdigits.tes")
     assert_array_equal(digits, datasets.optdigits()[0])
-    faces = converted(lnrsi, data / "yaleb/yaleb10.mat", "--transpose")
+    faces = lnrsi.array(data / "yaleb/yaleb10.mat", "--transpose")
     assert_array_equal(faces, datasets.yale_b_10()[0])
 
 

@@ -2,14 +2,17 @@
 
 import os
 import pty
+import re
 import resource
 import select
 import signal
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 
 @pytest.fixture
@@ -115,3 +118,49 @@ def test_a_terminal_shows_progress_and_ctrl_c_ends_the_run(lnrsi, unchanged, sta
         assert process.wait() == 130
     read_until(terminal, b"interrupted")
     os.close(terminal)
+
+
+def test_the_next_run_clears_what_a_killed_one_left(lnrsi, planes):
+    Path("frames").mkdir()
+    Image.effect_noise((400, 300), 50).save("frames/0.png")
+    for i in range(1, 2000):
+        os.link("frames/0.png", f"frames/{i}.png")
+    np.save("planes.npy", planes[0])
+    again = ("convert", "planes.npy", "-o", "out/copy.npy")
+
+    def leftovers():
+        return [path for path in Path("out").glob(".lnrsi-*") if path.is_dir()]
+
+    with subprocess.Popen(lnrsi.line("background", "frames", "-o", "out")) as process:
+        while not leftovers():
+            assert process.poll() is None
+        process.send_signal(signal.SIGSTOP)
+        Path("out/.lnrsi-notes").touch()
+        lnrsi(*again)
+        assert leftovers(), "those of a living run must stay"
+        process.kill()
+    lnrsi(*again)
+    assert sorted(os.listdir("out")) == [".lnrsi-notes", "copy.npy"]
+
+
+@pytest.mark.parametrize("limit", [resource.RLIMIT_AS, resource.RLIMIT_DATA])
+def test_any_address_space_limit_gives_a_result_or_a_refusal(lnrsi, limit):
+    np.save("a.npy", np.random.default_rng(0).normal(size=(1200, 50)))
+    statuses = []
+    for megabytes in (120, 200, 250, 300, 380, 600, 1500):
+        done = subprocess.run(
+            lnrsi.line("cluster", "a.npy", "-k", 3, "-q", "--threads", 8),
+            preexec_fn=partial(resource.setrlimit, limit, (megabytes << 20,) * 2),
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        statuses.append(done.returncode)
+        assert len(done.stdout.split()) == 1200 or re.match("lnrsi: .*(ulimit|memory)", done.stderr)
+    assert statuses[0] == 2 and statuses[-2:] == [0, 0]
+
+
+def test_a_name_in_brackets_is_a_file(lnrsi):
+    Path("[a]").write_text("1.5,2\n")
+    Path("a").write_text("3.5,4\n")
+    assert lnrsi.read("[a]", "a", "--threads", 1, "[a]")[:, 0].tolist() == [1.5, 3.5, 1.5]

@@ -27,6 +27,7 @@ class PredictCommand : public Command {
     outputs.add_summary(json, run);
 
     const Model model = load_model(model_);
+    reading_.model_features = model.parameters.at("fill_mean").cols();
     data = read_as_stage(run, [&] { return read_points(inputs_, reading_); });
     record_sizes(run, data.points());
     {

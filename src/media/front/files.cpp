@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <deque>
-#include <fstream>
-#include <sstream>
 
 #include "base/frames.hpp"
 #include "base/job.hpp"
 #include "base/text.hpp"
-#include "media/backend.hpp"
+#include "media/front/frames.hpp"
+#include "media/front/pictures.hpp"
 
 namespace lnrsi::media {
 namespace {
@@ -15,24 +14,23 @@ namespace {
 constexpr std::size_t kFramesAhead = 8;
 
 /// Also keeps addresses, devices and pipes away from the decoders.
-void require_plain_file(const std::filesystem::path& path) {
+ImageFile plain_file(const std::filesystem::path& path, int at_once) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error)) {
     throw InputError(text("cannot read ", path, ": ", error ? error.message() : "not a file"));
   }
+  return {path, memory_left() / at_once};
 }
 
-ImageFile image_file(const std::filesystem::path& path) {
-  require_plain_file(path);
-  require_memory(2.0 * std::filesystem::file_size(path), text("reading ", path));
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) throw InputError(text("cannot read ", path, ": check its permissions"));
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  return {std::move(bytes).str(), text(path), memory_budget()};
+Pages finished(StoredPages stored, PictureForm form, double memory) {
+  return [stored = std::move(stored), form, memory]() -> std::optional<Picture> {
+    std::optional<StoredPage> page = stored();
+    if (!page) return {};
+    return finish_page(std::move(*page), form, memory);
+  };
 }
 
-/// The first file sets the size, the channels and the scale of the rest.
+/// The first page sets the size, the channels and the scale of the rest.
 class FrameFiles {
  public:
   explicit FrameFiles(std::vector<std::filesystem::path> files) : files_(std::move(files)) {}
@@ -40,59 +38,68 @@ class FrameFiles {
   std::optional<Frame> operator()() {
     if (ready_.empty()) read_ahead();
     if (ready_.empty()) return std::nullopt;
-    Frame frame = std::move(ready_.front());
-    ready_.pop_front();
+    Frame frame = std::move(ready_.front().frame);
+    if (frame.shape != style_->shape) {
+      throw InputError(text("frames must have one size, but ", files_[next_ - ready_.size()],
+                            " is ", describe_size(frame.shape), " and ", files_[0], " is ",
+                            describe_size(style_->shape)));
+    }
+    if (!advance(ready_.front(), files_[next_ - ready_.size()])) ready_.pop_front();
     return frame;
   }
 
  private:
+  struct OpenFile {
+    Pages rest;
+    Frame frame;
+  };
+
+  bool advance(OpenFile& file, const std::filesystem::path& path) {
+    std::optional<Picture> page = file.rest();
+    if (!page) return false;
+    if (page->channels != 1 && page->channels != 3) {
+      throw InputError(text(path, " has ", page->channels, " bands, but frames are grey or RGB"));
+    }
+    if (!style_) style_ = frame_style(*page);
+    file.frame = to_frame(std::move(*page), *style_);
+    return true;
+  }
+
   void read_ahead() {
     const std::size_t count = std::min(next_ == 0 ? 1 : kFramesAhead, files_.size() - next_);
-    std::vector<ScaledFrame> batch(count);
-    parallel_for(std::ssize(batch), [&](Index i) {
-      const std::filesystem::path& file = files_[next_ + i];
-      batch[i] = backend().decode_frame(image_file(file), channels_, white_);
+    ready_.resize(count);
+    parallel_for(std::ssize(ready_), [&](Index i) {
+      ready_[i].rest = open_image(files_[next_ + i], PictureForm::seen, static_cast<int>(count));
+      advance(ready_[i], files_[next_ + i]);
     });
-    for (auto& [frame, white] : batch) {
-      if (next_ == 0) {
-        shape_ = frame.shape;
-        channels_ = frame.channels;
-        white_ = white;
-      }
-      if (frame.shape != shape_) {
-        throw InputError(text("frames must have one size, but ", files_[next_], " is ",
-                              describe_size(frame.shape), " and ", files_[0], " is ",
-                              describe_size(shape_)));
-      }
-      ready_.push_back(std::move(frame));
-      ++next_;
-    }
+    next_ += count;
   }
 
   std::vector<std::filesystem::path> files_;
   std::size_t next_ = 0;
-  std::deque<Frame> ready_;
-  ImageShape shape_;
-  int channels_ = 0;
-  double white_ = 0;
+  std::deque<OpenFile> ready_;
+  std::optional<FrameStyle> style_;
 };
 
 }  // namespace
 
-MatrixF read_grey_image(const std::filesystem::path& path) {
-  const Brightness image = backend().decode_brightness(image_file(path));
-  return Eigen::Map<const MatrixF>(image.values.data(), image.shape.height, image.shape.width);
-}
-
-std::string encode_png(const Frame& frame) {
-  check_frame(frame, Depth::either);
-  return backend().encode_png(frame);
+Pages open_image(const std::filesystem::path& path, PictureForm form, int at_once) {
+  const Backend& module = backend();
+  const ImageFile file = plain_file(path, at_once);
+  return finished(module.open_image(file), form, file.memory);
 }
 
 Video open_video(const std::filesystem::path& path) {
-  require_plain_file(path);
-  // FFmpeg reads a relative name with a colon in it as a protocol.
-  return backend().open_video(std::filesystem::absolute(path));
+  const ImageFile file = plain_file(path, 1);
+  StoredVideo video = backend().open_video(file, thread_count());
+  return {[pages = finished(std::move(video.frames), PictureForm::seen, file.memory),
+           style = std::optional<FrameStyle>()]() mutable -> std::optional<Frame> {
+            std::optional<Picture> page = pages();
+            if (!page) return {};
+            if (!style) style = frame_style(*page);
+            return to_frame(std::move(*page), *style);
+          },
+          video.frames_per_second};
 }
 
 Video open_frames(const std::vector<std::filesystem::path>& files) {
@@ -101,7 +108,8 @@ Video open_frames(const std::vector<std::filesystem::path>& files) {
 
 void write_video(const std::filesystem::path& path, const FrameSource& frames,
                  double frames_per_second) {
-  backend().write_video(std::filesystem::absolute(path), checked_frames(frames), frames_per_second);
+  backend().write_video(std::filesystem::absolute(path), checked_frames(frames), frames_per_second,
+                        thread_count());
 }
 
 }  // namespace lnrsi::media

@@ -29,13 +29,14 @@ const Backend* load_backend() {
     void* const module = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* const entry = module ? dlsym(module, kBackendEntry) : nullptr;
     if (!entry) {
-      throw std::runtime_error(text("images and video need OpenCV, which did not load (", dlerror(),
-                                    "); install OpenCV 4 and build again"));
+      throw std::runtime_error(text("images and video need OpenCV and FFmpeg, which did not load (",
+                                    dlerror(), "); install them and build again"));
     }
     return reinterpret_cast<const Backend* (*)()>(entry)();
   }
-  throw std::runtime_error(text("images and video need OpenCV, but this build has no ", kModuleFile,
-                                "; install OpenCV 4 and build again, or pass arrays"));
+  throw std::runtime_error(
+      text("images and video need OpenCV and FFmpeg, but this build has no ", kModuleFile,
+           "; install them and the image libraries and build again, or pass arrays"));
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "media/codecs/codecs.hpp"
+
 namespace lnrsi::media::opencv {
 
 cv::Mat view_of(const Frame& frame) {
@@ -28,14 +30,13 @@ cv::Mat colour_image(const Frame& frame) {
   return image;
 }
 
-extern "C" const Backend* lnrsi_backend_2() {
+extern "C" const Backend* lnrsi_backend_3() {
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   // The count is one for the process and unsafe to change in use, so the job's threads do the work.
   cv::setNumThreads(1);
-  watch_allocations();
-  capture_ffmpeg_log();
-  static const Backend functions{decode_brightness, decode_frame, encode_png, open_video,
-                                 write_video,       make_tracker, draw_trails};
+  codecs::capture_ffmpeg_log();
+  static const Backend functions{codecs::open_image, codecs::open_video, codecs::write_video,
+                                 make_tracker, draw_trails};
   return &functions;
 }
 

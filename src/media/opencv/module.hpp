@@ -14,17 +14,6 @@ namespace lnrsi::media::opencv {
 /// The reverse, always in colour.
 [[nodiscard]] cv::Mat colour_image(const Frame& frame);
 
-/// Lets an image be refused for its size before it is decoded.
-void watch_allocations();
-
-/// Keeps FFmpeg's messages off standard error.
-void capture_ffmpeg_log();
-
-Brightness decode_brightness(const ImageFile& file);
-ScaledFrame decode_frame(const ImageFile& file, int channels, double white);
-std::string encode_png(const Frame& frame);
-Video open_video(const std::filesystem::path& path);
-void write_video(const std::filesystem::path& path, const FrameSource& frames, double rate);
 Tracker make_tracker(int corners, Spread spread);
 Frame draw_trails(const Frame& frame, const std::vector<Trail>& trails);
 

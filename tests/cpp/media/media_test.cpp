@@ -71,13 +71,11 @@ TEST_F(Media, PngKeepsColoursInOrder) {
   const Frame frame{{1, 2}, 3, {255, 0, 0, 0, 0, 100}};
   const fs::path file = saved("colour.png", encode_png(frame));
   EXPECT_EQ(open_frames({file}).frames()->pixels, frame.pixels);
-  EXPECT_NEAR(read_grey_image(file)(0, 0), 0.299 * 255, 0.01);
-  EXPECT_NEAR(read_grey_image(file)(0, 1), 0.114 * 100, 0.01);
 }
 
 TEST_F(Media, DeepImagesKeepTheirRange) {
   const fs::path file = saved("deep.pgm", "P2 2 1 65535\n1000 3000\n");
-  EXPECT_EQ(read_grey_image(file)(0, 1), 3000);
+  EXPECT_EQ(std::get<1>(open_image(file)()->samples)[1], 3000);
   const Frame frame = *open_frames({file}).frames();
   EXPECT_NEAR(frame.pixels[0], 42.5, 1);
   EXPECT_NEAR(frame.pixels[1], 127.5, 1);
@@ -88,7 +86,7 @@ TEST_F(Media, BadImagesAreRefused) {
   for (const fs::path& file :
        {saved("cut.png", whole.substr(0, whole.size() / 2)), saved("empty.png", ""),
         saved("text.png", "no picture"), folder / "absent.png", folder}) {
-    EXPECT_THROW((void)read_grey_image(file), InputError) << file;
+    EXPECT_THROW(open_image(file)(), InputError) << file;
   }
   const fs::path smaller = saved("b.png", encode_png(sliding_texture(0, {8, 8})));
   EXPECT_THROW(count_frames(open_frames({saved("a.png", whole), smaller})), InputError);
@@ -97,7 +95,7 @@ TEST_F(Media, BadImagesAreRefused) {
 TEST_F(Media, AnImageTooLargeForMemoryIsRefusedBeforeDecoding) {
   const auto refusal = [](const fs::path& file) -> std::string {
     try {
-      return (void)read_grey_image(file), "";
+      return open_image(file)(), "";
     } catch (const InputError& error) {
       return error.what();
     }
@@ -105,7 +103,8 @@ TEST_F(Media, AnImageTooLargeForMemoryIsRefusedBeforeDecoding) {
   const Job job({.memory = 1U << 20U});
   const Frame blank{{1000, 900}, 1, std::vector<std::uint8_t>(900'000)};
   EXPECT_NE(refusal(saved("blank.png", encode_png(blank))).find("1000x900"), std::string::npos);
-  EXPECT_NE(refusal(saved("vast.pgm", "P5 60000 60000 255\n")).find("2^30"), std::string::npos);
+  EXPECT_NE(refusal(saved("vast.pgm", "P5 60000 60000 255\n")).find("too large"),
+            std::string::npos);
 }
 
 TEST_F(Media, VideosRoundTripAndCutOnesAreRefused) {
