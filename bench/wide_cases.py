@@ -8,6 +8,7 @@ from typing import Any
 
 import cv2
 import lnrsi
+import methods
 import numpy as np
 import rsim
 import scenes
@@ -17,7 +18,6 @@ from scipy import sparse
 from sklearn.cluster import SpectralClustering, spectral_clustering
 from sklearn.neighbors import KNeighborsClassifier
 
-import methods
 from rpca import corrupted_low_rank
 
 GROUPS = 6
