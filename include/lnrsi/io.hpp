@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -48,13 +49,38 @@ struct ReadOptions {
   /// The number of features of the model that the points are for, or 0. Image files are read in
   /// grey or in colour to match it.
   Index model_features = 0;
+  /// That model's columns. Of a table with a header, exactly those are read, each as numbers or as
+  /// categories as the model has it.
+  Columns model_columns;
+  /// Labels of some points, given as `truth` is. -1 or an empty cell is unknown.
+  std::vector<std::string> known;
+  /// Numbers, or words of a table, that stand for a missing entry. Left empty, a code such as -999
+  /// does, if it lies far from the other values; {"none"} turns that off.
+  std::vector<std::string> missing;
+  /// A sparse matrix stays sparse, in Dataset::sparse.
+  bool keep_sparse = false;
+  /// A table's columns of a few words may be features. Turn it off where all must be numbers.
+  bool categories = true;
+  /// The points are the pixels of an H x W x B array, or with `transpose` of B x H x W.
+  bool pixels = false;
+  /// For read_graph(): the matrix holds distances, which affinity_from_distances() converts.
+  bool distances = false;
 };
 
-/// Labels as a file spells them: point i has the label names[labels[i]].
+/// Labels as a file spells them: point i has the label names[labels[i]], or none if that is
+/// kRejected.
 struct NamedLabels {
   Labels labels;
   std::vector<std::string> names;
   std::vector<std::string> points;  ///< The name of each point, where a table of labels has them.
+  std::optional<ImageShape> grid;   ///< The size of a map of labels, which is read row by row.
+};
+
+/// The labels of some points, by the numbers that the result gives them.
+struct KnownLabels {
+  Labels labels;  ///< One for each point: kRejected where it is unknown.
+  /// Label i is words[i]. Empty if the labels are whole numbers, which they then keep.
+  std::vector<std::string> words;
 };
 
 /// Points, with whatever their file says about them.
@@ -70,7 +96,15 @@ struct Dataset {
   std::vector<std::string> feature_names;  ///< One for each feature, or none.
   std::optional<NamedLabels> truth;
   std::vector<std::string> notes;  ///< What was left out or interpreted, for the user to check.
+  std::optional<KnownLabels> known;
+  /// With ReadOptions::keep_sparse, the points of a sparse file. `values` is then empty.
+  std::shared_ptr<SparseRows> sparse;
+  /// As in Columns, with each column's words sorted. Empty if all the features are numbers.
+  std::vector<std::vector<std::string>> categories;
+  /// The points are the pixels of this grid, row by row. One without data is all NaN.
+  std::optional<ImageShape> pixel_grid;
 
+  [[nodiscard]] Columns columns() const { return {feature_names, categories}; }
   /// The n x d view, which lives as long as this does.
   [[nodiscard]] Points points() const;
 };
@@ -86,15 +120,21 @@ struct GraphDataset {
   std::vector<std::string> names;
   std::optional<NamedLabels> truth;
   std::vector<std::string> notes;
+  std::optional<KnownLabels> known;
 };
 
-/// Reads an affinity matrix. A sparse one is never made dense.
+/// Reads an affinity matrix, and refuses one that looks like distances unless the options say that
+/// it is. A sparse one is never made dense.
 [[nodiscard]] GraphDataset read_graph(const Path& input, const ReadOptions& options = {});
 
 /// Reads FILE or FILE:NAME, where NAME is a variable or a column. A list of words that is one
-/// longer than `expected` starts with a heading.
+/// longer than `expected` starts with a heading, and a map of that many labels is read row by row.
 [[nodiscard]] NamedLabels read_labels(const std::string& source, std::optional<Index> expected = {},
                                       const Execution& execution = {});
+
+/// A PNG picture of the labels of a grid's pixels, in which each group has its own colour and
+/// kRejected is black. It is replaced atomically.
+void save_label_map(const Labels& labels, ImageShape grid, const Path& path);
 
 /// The file is a NumPy .npz archive, and is replaced atomically.
 void save_model(const Model& model, const Path& path);

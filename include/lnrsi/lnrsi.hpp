@@ -3,6 +3,7 @@
 #include "lnrsi/background.hpp"
 #include "lnrsi/cleaning.hpp"
 #include "lnrsi/cluster.hpp"
+#include "lnrsi/distances.hpp"
 #include "lnrsi/model.hpp"
 #include "lnrsi/motion.hpp"
 #include "lnrsi/representation.hpp"

@@ -14,6 +14,31 @@ Points view(const AnyMatrix& array) {
   throw nb::type_error("the array must hold float32 or float64");
 }
 
+Points points_from(nb::handle matrix) {
+  if (!nb::hasattr(matrix, "indptr")) return view(nb::cast<AnyMatrix>(matrix, false));
+  const auto starts = nb::cast<Packed<int, 1>>(matrix.attr("indptr"), false);
+  return {nb::cast<Packed<float, 1>>(matrix.attr("data"), false).data(),
+          nb::cast<Packed<int, 1>>(matrix.attr("indices"), false).data(), starts.data(),
+          starts.shape_ptr()[0] - 1, nb::cast<Index>(matrix.attr("shape")[1])};
+}
+
+std::vector<std::string> texts_from(nb::handle items) {
+  std::vector<std::string> texts;
+  for (const nb::handle item : items) {
+    const auto bytes = nb::cast<nb::bytes>(item.attr("encode")("utf-8", "surrogateescape"));
+    texts.emplace_back(bytes.c_str(), bytes.size());
+  }
+  return texts;
+}
+
+Columns columns_from(nb::handle pair) {
+  if (pair.is_none()) return {};
+  Columns columns{texts_from(nb::object(pair[0]))};
+  const nb::object categories = pair[1];
+  for (const nb::handle words : categories) columns.categories.push_back(texts_from(words));
+  return columns;
+}
+
 Matrix matrix_from(nb::handle array) { return view(nb::cast<AnyMatrix>(array)).copy<double>(); }
 
 MatrixF float_matrix_from(nb::handle array) {
@@ -58,6 +83,12 @@ nb::list to_texts(const std::vector<std::string>& items) {
   nb::list texts;
   for (const std::string& item : items) texts.append(to_text(item));
   return texts;
+}
+
+nb::list to_text_lists(const std::vector<std::vector<std::string>>& lists) {
+  nb::list outer;
+  for (const auto& items : lists) outer.append(to_texts(items));
+  return outer;
 }
 
 nb::object to_summary(const RunRecord& run) {

@@ -25,6 +25,13 @@ using Packed = nb::ndarray<const Scalar, nb::ndim<Axes>, nb::c_contig, nb::devic
 /// A view, which lives as long as `array` does.
 [[nodiscard]] Points view(const AnyMatrix& array);
 
+/// A view of such an array, or of a matrix from canonical_csr() of _arrays.py. It needs the GIL,
+/// and lives as long as `matrix` does.
+[[nodiscard]] Points points_from(nb::handle matrix);
+
+/// From a pair of names and categories, or from None.
+[[nodiscard]] Columns columns_from(nb::handle pair);
+
 [[nodiscard]] Matrix matrix_from(nb::handle array);
 [[nodiscard]] MatrixF float_matrix_from(nb::handle array);
 [[nodiscard]] NamedArrays named_arrays_from(nb::handle arrays);
@@ -62,6 +69,9 @@ template <typename Values>
 /// them.
 [[nodiscard]] nb::str to_text(const std::string& bytes);
 [[nodiscard]] nb::list to_texts(const std::vector<std::string>& items);
+[[nodiscard]] nb::list to_text_lists(const std::vector<std::vector<std::string>>& lists);
+/// The reverse of to_texts().
+[[nodiscard]] std::vector<std::string> texts_from(nb::handle items);
 
 /// What the command's --json writes, parsed.
 [[nodiscard]] nb::object to_summary(const RunRecord& run);

@@ -9,6 +9,7 @@ void bind_clustering(nanobind::module_& module);
 void bind_stages(nanobind::module_& module);
 void bind_transforms(nanobind::module_& module);
 void bind_data(nanobind::module_& module);
+void bind_tables(nanobind::module_& module);
 void bind_video(nanobind::module_& module);
 
 }  // namespace lnrsi::python

@@ -4,6 +4,8 @@
 #include "base/text.hpp"
 #include "bind.hpp"
 #include "call.hpp"
+#include "linalg/sparse.hpp"
+#include "lnrsi/distances.hpp"
 #include "lnrsi/io.hpp"
 #include "lnrsi/score.hpp"
 #include "lnrsi/synth.hpp"
@@ -23,6 +25,12 @@ ReadOptions take_read_options(Call& call) {
   call.take("transpose", options.transpose);
   call.take("image_shape", options.image_shape);
   call.take("grey", options.grey);
+  call.take("known", options.known);
+  call.take("missing", options.missing);
+  call.take("keep_sparse", options.keep_sparse);
+  call.take("categories", options.categories);
+  call.take("pixels", options.pixels);
+  call.take("distances", options.distances);
   call.take("header", options.table.header);
   call.take("decimal", options.table.decimal_mark, decimal_mark_from);
   call.take("columns", options.table.columns);
@@ -36,21 +44,28 @@ nb::dict described(Read& read) {
   nb::dict parts;
   parts["target"] = read.truth ? to_array(std::move(read.truth->labels)) : nb::none();
   parts["target_names"] = read.truth ? to_texts(read.truth->names) : nb::list();
+  parts["known"] = read.known ? to_array(std::move(read.known->labels)) : nb::none();
+  parts["known_names"] = read.known ? to_texts(read.known->words) : nb::list();
   parts["names"] = to_texts(read.names);
   parts["notes"] = to_texts(read.notes);
   return parts;
+}
+
+nb::object to_pair(std::optional<ImageShape> shape) {
+  return shape ? nb::object(nb::make_tuple(shape->height, shape->width)) : nb::none();
 }
 
 nb::dict dataset_dict(Dataset& read) {
   nb::dict parts = described(read);
   const nb::object stored =
       std::visit([](auto& values) { return to_array(std::move(values)); }, read.values);
-  parts["data"] = read.transposed ? nb::object(stored.attr("T")) : stored;
+  parts["data"] = read.sparse       ? to_sparse(*read.sparse)
+                  : read.transposed ? nb::object(stored.attr("T"))
+                                    : stored;
   parts["feature_names"] = to_texts(read.feature_names);
-  parts["image_shape"] = nb::none();
-  if (const auto& shape = read.image_shape) {
-    parts["image_shape"] = nb::make_tuple(shape->height, shape->width);
-  }
+  parts["categories"] = to_text_lists(read.categories);
+  parts["image_shape"] = to_pair(read.image_shape);
+  parts["pixel_grid"] = to_pair(read.pixel_grid);
   return parts;
 }
 
@@ -84,6 +99,17 @@ nb::tuple call_read_labels(const Path& source, const nb::kwargs& keywords) {
   NamedLabels read;
   Call(keywords).run([&] { read = read_labels(source.string()); });
   return nb::make_tuple(to_array(std::move(read.labels)), to_texts(read.names));
+}
+
+void call_save_label_map(nb::handle labels, Index height, Index width, const Path& path) {
+  save_label_map(vector_from<int>(labels), {height, width}, path);
+}
+
+nb::object call_affinity_from_distances(nb::handle matrix, const nb::kwargs& keywords) {
+  const Points distances = points_from(matrix);
+  Graph affinity;
+  Call(keywords).run([&] { take_over(affinity, affinity_from_distances(distances)); });
+  return to_sparse(affinity);
 }
 
 nb::tuple call_score(nb::handle found, nb::handle known, const nb::kwargs& keywords) {
@@ -157,6 +183,8 @@ void bind_data(nb::module_& module) {
   module.def("read_tracks", call_read_tracks);
   module.def("read_graph", call_read_graph);
   module.def("read_labels", call_read_labels);
+  module.def("save_label_map", call_save_label_map);
+  module.def("affinity_from_distances", call_affinity_from_distances);
   module.def("score", call_score);
   module.def("make_subspaces", call_make_subspaces);
   module.def("make_damaged", call_make_damaged);

@@ -39,5 +39,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_stages(module);
   bind_transforms(module);
   bind_data(module);
+  bind_tables(module);
   bind_video(module);
 }

@@ -8,7 +8,7 @@ from ._cluster import LNRSI, load
 from ._graph import GraphClustering
 from ._methods import KNN, LLE, LRR, LSR, OMP, RSI, SIM, SSC, Eigenmaps
 from ._motion import MotionSegmentation
-from ._read import read_graph, read_labels, read_points, read_tracks
+from ._read import read_graph, read_labels, read_points, read_tracks, save_label_map
 from ._rpca import RobustPCA
 from ._score import Score, score
 from ._strokes import StrokeFeatures
@@ -41,6 +41,7 @@ __all__ = [
     "read_labels",
     "read_points",
     "read_tracks",
+    "save_label_map",
     "score",
     "subtract_background",
     "track_corners",

@@ -39,6 +39,8 @@ zero_diagonal : bool, default=None
     Forbid a point to represent itself.
 features : {"raw", "strokes"}, default="raw"
     "strokes" describes handwriting and line shapes, and needs the images' shape.
+distances : bool, default=False
+    The matrix holds distances, from which each point is linked to its nearest.
 image_shape : tuple of (int, int), default=None
     The height and width of flattened images. An n x H x W array carries its own.
 outliers : bool, default=False

@@ -1,7 +1,6 @@
 """Cutting a graph of the user's own."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,23 +9,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from . import _core
+from ._arrays import canonical_csr, unmasked
 from ._base import Grouping
 from ._docs import documented
-
-
-def canonical(graph: sparse.csr_array, execution: dict[str, Any]) -> sparse.csr_array:
-    """The graph with its indices checked and sorted, and its repeated entries summed."""
-    if graph.indices.dtype == graph.indptr.dtype == np.int32 and _core.is_canonical_csr(
-        graph.indices, graph.indptr, graph.shape[1], **execution
-    ):
-        return graph
-    graph.check_format(full_check=True)
-    if not graph.has_canonical_format:
-        graph = graph.copy()
-        graph.sum_duplicates()
-    if graph.nnz > np.iinfo(np.int32).max:
-        raise ValueError(f"the graph has {graph.nnz} edges, but the limit is 2**31 - 1")
-    return graph
 
 
 @documented
@@ -35,6 +20,8 @@ class GraphClustering(Grouping):
     """Spectral clustering of an affinity matrix: the command's --precomputed."""
 
     n_clusters: int | None = None
+    _: KW_ONLY
+    distances: bool = False
 
     def fit(self, X: ArrayLike, y: object = None) -> "GraphClustering":
         """Cut the graph.
@@ -43,27 +30,39 @@ class GraphClustering(Grouping):
         ----------
         X : array-like or sparse matrix of shape (n, n)
             Nonnegative weights, which are averaged with their transpose. Sparse input stays sparse.
+            With `distances`, one that is NaN, masked or not stored is no link.
         y : ignored
 
         Returns
         -------
         self
         """
+        if np.ma.is_masked(X) and not self.distances:
+            raise ValueError(
+                "the affinity has masked entries; give them weights, as X.filled(0) does"
+            )
         checked = validate_data(
             self,
-            X,
+            unmasked(X),
             accept_sparse="csr",
             dtype=[np.float64, np.float32],
-            ensure_all_finite=not sparse.issparse(X),  # The core names the edge, and is faster.
+            # For sparse input the core names the edge, and is faster.
+            ensure_all_finite=not (sparse.issparse(X) or self.distances),
         )
+        options = self._options()
+        del options["distances"]
         with self._execution() as execution:
-            graph = canonical(sparse.csr_array(checked), execution)
+            if sparse.issparse(checked) or not self.distances:
+                checked = canonical_csr(sparse.csr_array(checked), **execution)
+            graph = (
+                _core.affinity_from_distances(checked, **execution) if self.distances else checked
+            )
             result = _core.cluster_graph(
                 graph.data,
                 graph.indices,
                 graph.indptr,
                 graph.shape[1],
-                **self._options(),
+                **options,
                 **execution,
             )
         self._store(result)
@@ -71,7 +70,7 @@ class GraphClustering(Grouping):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = False
+        tags.input_tags.allow_nan = self.distances
         tags.input_tags.pairwise = True
         tags.input_tags.positive_only = True
         return tags

@@ -73,6 +73,7 @@ void move_into_place(const Path& temporary, const Path& target) {
 Outputs::Outputs(const std::vector<Path>& inputs, const ReadOptions& reading) {
   std::vector<Path> sources = inputs;
   for (const std::string& truth : reading.truth) sources.push_back(io::label_file(truth));
+  for (const std::string& known : reading.known) sources.push_back(io::label_file(known));
   for (const Path& source : sources) {
     std::error_code absent;
     const Path place = fs::canonical(source == "-" ? "/dev/stdin" : source, absent);

@@ -19,7 +19,7 @@ class Outputs {
  public:
   using Writer = std::function<void(io::OutputFile&)>;
 
-  /// No output may replace one of the inputs, or a file that the options read the truth from.
+  /// No output may replace one of the inputs, or a file that the options read labels from.
   explicit Outputs(const std::vector<Path>& inputs, const ReadOptions& reading = {});
   ~Outputs();
   Outputs(const Outputs&) = delete;

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "base/text.hpp"
 #include "io/bytes/words.hpp"
 #include "io/tables/cells.hpp"
 #include "io/writers.hpp"
@@ -34,6 +35,8 @@ void add_input_options(Command& command, ReadOptions& reading) {
   command.section("Input");
   command.add("--var", "NAME", "The variable of a MAT, HDF5 or .npz file", reading.variables);
   command.flag("--transpose", "The points are columns", reading.transpose);
+  command.add("--missing", "VALUE", "A number or word that means missing; none turns off guessing",
+              reading.missing);
   TableOptions& table = reading.table;
   add_column_list(command, "--columns", "The columns of a table to use, such as a,b or 2-65",
                   table.columns);
@@ -51,6 +54,16 @@ void add_image_shape_option(Command& command, ReadOptions& reading) {
 void add_truth_option(Command& command, ReadOptions& reading) {
   command.add("--truth", "SOURCE", "Score against a file, variable or column of labels",
               reading.truth);
+}
+
+void add_known_option(Command& command, ReadOptions& reading) {
+  command.add("--known", "SOURCE", "Labels of some points, given as --truth is; -1 is unknown",
+              reading.known);
+}
+
+void add_pixels_option(Command& command, ReadOptions& reading) {
+  command.flag("--pixels", "The points are the pixels of an H x W x B array or image",
+               reading.pixels);
 }
 
 void add_report_option(Command& command, Path& report) {
@@ -101,9 +114,21 @@ void record_summary(RunRecord& run, Summary summary) {
 }
 
 void record_score(RunRecord& run, const Labels& labels, const NamedLabels& truth) {
-  run.score = score(labels, truth.labels);
+  Labels found;
+  Labels given;
   std::vector<Index> uses(truth.names.size());
-  for (const int label : truth.labels) ++uses[label];
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (truth.labels[i] == kRejected) continue;
+    found.push_back(labels[i]);
+    ++uses[given.emplace_back(truth.labels[i])];
+  }
+  if (given.empty()) throw InputError("the truth gives no point a label");
+  if (given.size() < labels.size()) {
+    run.summary.notes.push_back(text("the score is of the ", given.size(),
+                                     " points with a true label; ", labels.size() - given.size(),
+                                     " have none"));
+  }
+  run.score = score(found, given);
   std::vector<std::string> lone;
   for (std::size_t i = 0; i < uses.size(); ++i) {
     const std::string& name = truth.names[i];

@@ -12,10 +12,12 @@
 /// The options and steps that several commands have in common.
 namespace lnrsi::cli {
 
-/// --var, --transpose and the options for tables.
+/// --var, --transpose, --missing and the options for tables.
 void add_input_options(Command& command, ReadOptions& reading);
 void add_image_shape_option(Command& command, ReadOptions& reading);
 void add_truth_option(Command& command, ReadOptions& reading);
+void add_known_option(Command& command, ReadOptions& reading);
+void add_pixels_option(Command& command, ReadOptions& reading);
 void add_report_option(Command& command, Path& report);
 void add_model_options(Command& command, Parameters& parameters);
 
@@ -39,7 +41,8 @@ template <typename Read>
 void record_sizes(RunRecord& run, const Points& points);
 /// Adds the library's summary after what the record already holds.
 void record_summary(RunRecord& run, Summary summary);
-/// Warns of true labels that look like slips of typing, as they would lower the score.
+/// Leaves out the points without a true label. Warns of true labels that look like slips of typing,
+/// as they would lower the score.
 void record_score(RunRecord& run, const Labels& labels, const NamedLabels& truth);
 /// Counts the groups, and scores them if there is a truth.
 void record_labels(RunRecord& run, const Labels& labels, const std::optional<NamedLabels>& truth);

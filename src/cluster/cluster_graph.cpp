@@ -9,6 +9,7 @@
 #include "graphs/affinity.hpp"
 #include "linalg/sparse.hpp"
 #include "lnrsi/cluster.hpp"
+#include "lnrsi/distances.hpp"
 
 namespace lnrsi {
 namespace {
@@ -49,6 +50,8 @@ Grouping cluster_graph(const Graph& affinity, const ClusterOptions& options) {
 
 Grouping cluster_graph(Graph&& affinity, const ClusterOptions& options) {
   const Job job(options.execution);
+  affinity.makeCompressed();
+  refuse_distances(affinity);
   check_affinity(affinity);
   check_k(options.k, affinity.rows());
   check_usable(options.parameters, {}, "a precomputed affinity");

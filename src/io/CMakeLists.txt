@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LNRSI_FORMATS REQUIRED IMPORTED_TARGET matio hdf5 libzip zlib)
+pkg_check_modules(LNRSI_FORMATS REQUIRED IMPORTED_TARGET hdf5 liblzf libzip zlib)
 find_library(LNRSI_LIBCSV csv REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)

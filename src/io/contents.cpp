@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "io/arrays/sparse.hpp"
 #include "io/labels.hpp"
+#include "linalg/sparse.hpp"
 
 namespace lnrsi::io {
 namespace {
@@ -12,14 +14,39 @@ std::vector<std::string> item_for_input(const std::vector<std::string>& list, st
   return list.size() > 1 ? std::vector{list[index]} : list;
 }
 
-bool is_truth_file(const Selection& selection) {
+/// A source of labels that is not within the input must be a file.
+void require_label_file(const std::string& source, std::string_view option,
+                        const std::function<std::string()>& choices) {
   std::error_code ignored;
-  const Path file = label_file(selection.truth);
-  return file == "-" || std::filesystem::exists(file, ignored);
+  const Path file = label_file(source);
+  if (source.empty() || file == "-" || std::filesystem::exists(file, ignored)) return;
+  throw InputError(text(option, " ", cited(source), " is neither a file nor ", choices()));
 }
 
-[[noreturn]] void refuse_truth(const Selection& selection, const std::string& choices) {
-  throw InputError(text("--truth ", cited(selection.truth), " is neither a file nor ", choices));
+std::optional<NamedLabels> label_variable(Container& file, const std::string& source,
+                                          std::string_view option) {
+  if (const auto index = file.find_labels(source)) return labels_of_array(file.read(*index));
+  require_label_file(source, option,
+                     [&] { return "a variable here: " + file.describe(file.label_folder); });
+  return {};
+}
+
+std::optional<std::size_t> label_column(const Layout& layout, const std::string& source,
+                                        std::string_view option) {
+  if (const auto column = layout.find(source)) return column;
+  require_label_file(source, option, [&] { return "a column here: " + layout.describe_choices(); });
+  return {};
+}
+
+void mark_missing_values(Array& array, const std::vector<std::string>& missing) {
+  for (const std::string& word : missing) {
+    if (parse_number(word) || is_missing(word)) continue;
+    throw InputError(
+        text("--missing ", cited(word), " is a word, but the input holds only numbers"));
+  }
+  const std::vector<double> numbers = missing_numbers(missing);
+  if (std::ranges::count(numbers, 0) > 0) array = to_dense(std::move(array));
+  mark_missing(array.values, numbers);
 }
 
 }  // namespace
@@ -33,6 +60,8 @@ void check_list_length(std::size_t length, std::size_t inputs, std::string_view 
 ReadOptions options_for_input(ReadOptions options, std::size_t index, std::size_t count) {
   check_list_length(options.variables.size(), count, "--var");
   check_list_length(options.truth.size(), count, "--truth");
+  check_list_length(options.known.size(), count, "--known");
+  options.known = item_for_input(options.known, index);
   options.variables = item_for_input(options.variables, index);
   options.truth = item_for_input(options.truth, index);
   return options;
@@ -40,8 +69,8 @@ ReadOptions options_for_input(ReadOptions options, std::size_t index, std::size_
 
 Selection select_for_input(const ReadOptions& options, std::size_t index, std::size_t count) {
   const ReadOptions own = options_for_input(options, index, count);
-  return {own.variables.empty() ? "" : own.variables[0], own.truth.empty() ? "" : own.truth[0],
-          own.table};
+  const auto first = [](const auto& list) { return list.empty() ? "" : list[0]; };
+  return {first(own.variables), first(own.truth), own.table, first(own.known), own.missing};
 }
 
 Contents read_variable(Input& input, std::size_t index, const Selection& selection) {
@@ -49,30 +78,42 @@ Contents read_variable(Input& input, std::size_t index, const Selection& selecti
   if (table.header || table.decimal_mark || !table.columns.empty() || !table.ignore.empty()) {
     throw InputError("--columns, --ignore, --header and --decimal apply to delimited text only");
   }
-  Contents contents{.row_names = std::move(input.names), .notes = std::move(input.notes)};
-  if (const auto truth = input.arrays->find(selection.truth)) {
-    contents.truth = labels_of_array(input.arrays->read(*truth));
-  } else if (!selection.truth.empty() && !is_truth_file(selection)) {
-    refuse_truth(selection, "a variable here: " + input.arrays->describe());
+  Container& file = *input.arrays;
+  const Variable& variable = file.variables()[index];
+  Contents contents{.row_names = std::move(input.names),
+                    .truth = label_variable(file, selection.truth, "--truth"),
+                    .notes = std::move(input.notes),
+                    .known = label_variable(file, selection.known, "--known")};
+  Array& array = contents.array = file.read(index);
+  if (element_count(array.shape) == 0) {
+    throw InputError("the array is empty: " + describe_shape(array.shape));
   }
-  contents.array = input.arrays->read(index);
-  if (element_count(contents.array.shape) == 0) {
-    throw InputError("the array is empty: " + describe_shape(contents.array.shape));
+  if (selection.variable.empty() && !variable.name.empty()) {
+    contents.notes.push_back(text("read the array ", cited(variable.name)));
   }
+  append(contents.notes, array.notes);
+  mark_missing_values(array, selection.missing);
+  if (array.shape.empty()) return contents;
+  if (!variable.row_names.empty())
+    contents.row_names = file.read_names(variable.row_names, array.shape[0]);
+  contents.column_names = file.read_names(variable.column_names, array.shape.back());
   return contents;
 }
 
 std::optional<std::size_t> truth_column(const Layout& layout, const Selection& selection) {
-  const auto column = layout.find(selection.truth);
-  if (column || selection.truth.empty() || is_truth_file(selection)) return column;
-  refuse_truth(selection, "a column here: " + layout.describe_choices());
+  return label_column(layout, selection.truth, "--truth");
+}
+
+std::optional<std::size_t> known_column(const Layout& layout, const Selection& selection) {
+  return label_column(layout, selection.known, "--known");
 }
 
 Layout table_layout(const Input& input, const Selection& selection) {
   if (!selection.variable.empty()) {
     throw InputError("--var does not apply to delimited text; choose with --columns");
   }
-  return infer_layout(input.table, selection.table);
+  return infer_layout(input.table, selection.table,
+                      {.missing = selection.missing, .expected = &selection.expected});
 }
 
 Contents read_matrix(Input& input, const Selection& selection) {
@@ -80,21 +121,29 @@ Contents read_matrix(Input& input, const Selection& selection) {
   return read_variable(input, input.arrays->choose_matrix(selection.variable), selection);
 }
 
-Dataset to_dataset(Contents contents, bool transpose) {
+Dataset to_dataset(Contents contents, bool transpose, bool keep_sparse) {
+  Dataset dataset{
+      .names = std::move(transpose ? contents.column_names : contents.row_names),
+      .feature_names = std::move(transpose ? contents.row_names : contents.column_names),
+      .truth = std::move(contents.truth),
+      .notes = std::move(contents.notes),
+      .categories = std::move(contents.categories)};
+  if (keep_sparse && contents.array.kind == Array::Kind::sparse) {
+    dataset.stored_shape = contents.array.shape;
+    if (transpose) io::transpose(contents.array);
+    dataset.sparse = std::make_shared<SparseRows>();
+    take_over(*dataset.sparse, to_sparse_rows(std::move(contents.array)));
+    return dataset;
+  }
   Array array = to_dense(std::move(contents.array));
   Shape& shape = array.shape;
   if (shape.size() < 2) shape.resize(2, 1);
   if (shape.size() > 2) make_row_major(array);
   const Index n = transpose ? shape.back() : shape.front();
   const Index d = static_cast<Index>(element_count(shape)) / n;
-  Dataset dataset{
-      .values = std::move(array.values),
-      .transposed = array.column_major != transpose,
-      .stored_shape = shape,
-      .names = std::move(transpose ? contents.column_names : contents.row_names),
-      .feature_names = std::move(transpose ? contents.row_names : contents.column_names),
-      .truth = std::move(contents.truth),
-      .notes = std::move(contents.notes)};
+  dataset.values = std::move(array.values);
+  dataset.transposed = array.column_major != transpose;
+  dataset.stored_shape = shape;
   // Eigen keeps the values when their number stays the same.
   std::visit([&](auto& values) { dataset.transposed ? values.resize(d, n) : values.resize(n, d); },
              dataset.values);

@@ -25,16 +25,19 @@ std::unique_ptr<Container> open_arrays(const Path& path, Source& source) {
   const std::string start(source.peek(kBytesToRecognise));
   if (start.starts_with(kNpyMagic)) return lone_array(read_npy(source));
   if (starts_like_idx(start)) return lone_array(read_idx(source));
+  if (start.starts_with("CDF") && is_binary(start)) {
+    throw InputError("this is classic NetCDF; save it as NetCDF 4, as nccopy -k nc4 does");
+  }
   const std::string extension = lower_case(path.extension().string());
   const bool is_mat = start.starts_with("MATLAB ") &&
                       (extension == ".mat" || start.find(" MAT-file") == kMatVersionEnd);
-  const auto open = is_mat                        ? open_mat
-                    : starts_like_hdf5(start)     ? open_hdf5
-                    : start.starts_with("PK\3\4") ? open_npz
-                    : !is_binary(start)           ? nullptr
-                    : extension == ".mat"         ? open_mat
-                    : extension == ".h5"          ? open_hdf5
-                                                  : nullptr;
+  const auto open = is_mat                         ? open_mat
+                    : starts_like_hdf5(start)      ? open_hdf5
+                    : start.starts_with("PK\3\4")  ? open_npz
+                    : !is_binary(start)            ? nullptr
+                    : extension == ".mat"          ? open_mat
+                    : extension.starts_with(".h5") ? open_hdf5
+                                                   : nullptr;
   if (open && !source.is_plain_file()) {
     throw InputError(
         "MAT, HDF5 and .npz data cannot come from a pipe or gzip; give the plain file");
@@ -49,6 +52,8 @@ std::unique_ptr<Container> open_arrays(const Path& path, Source& source) {
 
 Input open_input(const Path& path, const ImageRequest& images) {
   if (is_folder(path) || is_image_name(path)) return read_images(path, images);
+  if (const auto envi = find_envi(path))
+    return {.arrays = open_envi(*envi), .format = Input::Format::cube};
   Source source = Source::file(path);
   if (source.peek(1).empty()) throw InputError("the file is empty");
   Input input{open_arrays(path, source)};

@@ -29,7 +29,7 @@ struct ImageRequest {
   Index features = 0;  ///< Images are made grey, or colour, if that gives them this many values.
 };
 
-/// The format is told from the first bytes. Only images and MAT v4 need their extension.
+/// The format is told from the first bytes. Only images, ENVI and MAT v4 need their extension.
 [[nodiscard]] Input open_input(const Path& path, const ImageRequest& images = {});
 
 [[nodiscard]] std::string describe_path(const Path& path);

@@ -4,58 +4,14 @@
 #include "base/job.hpp"
 #include "base/text.hpp"
 #include "io/contents.hpp"
+#include "io/cubes.hpp"
 #include "io/labels.hpp"
+#include "io/sentinels.hpp"
+#include "io/stacking.hpp"
 
 namespace lnrsi {
 namespace io {
 namespace {
-
-void check_stackable(const Dataset& stack, const Dataset& part) {
-  const Index d = stack.points().cols();
-  if (part.points().cols() != d) {
-    throw InputError(
-        text("it has ", part.points().cols(), " features, but the first input has ", d));
-  }
-  if (stack.image_shape && part.image_shape && stack.image_shape != part.image_shape) {
-    throw InputError("its images differ in shape from those of the first input");
-  }
-  if (stack.feature_names.empty() || part.feature_names.empty()) return;
-  // Unrelated names are harmless, but the same names in other places would mix up the features.
-  const auto [ours, theirs] = std::ranges::mismatch(stack.feature_names, part.feature_names);
-  if (ours != stack.feature_names.end() && std::ranges::count(part.feature_names, *ours) > 0) {
-    throw InputError(text("it has the column ", cited(*theirs), " where the first input has ",
-                          cited(*ours), "; put the columns in one order"));
-  }
-}
-
-/// Grows the stack in place where it can, so that the data is not held twice.
-void stack_points(Dataset& stack, const Dataset& part) {
-  check_stackable(stack, part);
-  const Points top = stack.points();
-  const Points bottom = part.points();
-  const bool as_float = top.is_float() && bottom.is_float();
-  const bool in_place = !stack.transposed && top.is_float() == as_float;
-  require_memory(double(top.rows() * (in_place ? 1 : 2) + 2 * bottom.rows()) * double(top.cols()) *
-                     (as_float ? sizeof(float) : sizeof(double)),
-                 "stacking the inputs");
-  if (!in_place) stack.values = as_float ? Values(top.copy<float>()) : Values(top.copy<double>());
-  stack.transposed = false;
-  stack.stored_shape.clear();
-  const auto grow = [&]<typename Scalar>(RowMatrix<Scalar>& values) {
-    constexpr Index kRowsPerCopy = 256;
-    values.conservativeResize(top.rows() + bottom.rows(), Eigen::NoChange);
-    parallel_blocks(bottom.rows(), kRowsPerCopy, [&](Index first, Index count) {
-      const auto block = bottom.middle_rows(first, count).template copy<Scalar>();
-      std::copy_n(block.data(), block.size(), &values(top.rows() + first, 0));
-    });
-  };
-  std::visit(grow, stack.values);
-  if (stack.names.empty() || part.names.empty()) {
-    stack.names.clear();
-  } else {
-    append(stack.names, part.names);
-  }
-}
 
 /// How much pixels differ from those `lag` places on, in a sample of the rows.
 double roughness_at(const Points& points, Index lag) {
@@ -95,10 +51,63 @@ void set_image_shape(Dataset& dataset, ImageShape shape) {
   dataset.image_shape = shape;
 }
 
+/// The labels of a stack, from each input's own or else from one source for all of them.
+class StackedLabels {
+ public:
+  StackedLabels(const std::vector<std::string>& sources, Coverage coverage)
+      : sources_(sources), coverage_(coverage) {}
+
+  void add(std::optional<NamedLabels> found, const std::string& source, const Dataset& part) {
+    if (found || sources_.size() > 1) parts_.push_back(complete(std::move(found), source, part));
+  }
+
+  std::optional<NamedLabels> finish(const Dataset& stack) {
+    if (sources_.empty()) return {};
+    if (parts_.empty()) return complete({}, sources_[0], stack);
+    return complete(parts_.size() == 1 ? std::move(parts_[0]) : join_labels(parts_), sources_[0],
+                    stack);
+  }
+
+ private:
+  [[nodiscard]] NamedLabels complete(std::optional<NamedLabels> found, const std::string& source,
+                                     const Dataset& data) const {
+    return complete_truth(std::move(found), source, data.points().rows(), data.points().cols(),
+                          data.names, data.pixel_grid, coverage_);
+  }
+
+  const std::vector<std::string>& sources_;
+  Coverage coverage_;
+  std::vector<NamedLabels> parts_;
+};
+
+Dataset read_part(const Path& path, const Selection& selection, const ReadOptions& options,
+                  std::optional<NamedLabels>& known) {
+  const ImageRequest images =
+      options.pixels ? ImageRequest{media::PictureForm::bands, options.grey}
+                     : ImageRequest{media::PictureForm::seen, options.grey, options.model_features};
+  Input input = open_input(path, images);
+  if (options.pixels && !input.arrays) {
+    throw InputError("--pixels needs an array of H x W x B or an image, but this is a table");
+  }
+  // A map of labels often lies beside the cube.
+  const auto cubes = options.pixels ? input.arrays->with_axes(3) : std::vector<std::size_t>();
+  Contents contents = cubes.size() == 1 && selection.variable.empty()
+                          ? read_variable(input, cubes[0], selection)
+                          : read_matrix(input, selection);
+  known = std::move(contents.known);
+  if (options.pixels || input.format == Input::Format::cube) {
+    return to_pixels(std::move(contents), input.format, options.transpose);
+  }
+  Dataset part = to_dataset(std::move(contents), options.transpose, options.keep_sparse);
+  if (!options.transpose && !options.image_shape) note_other_readings(part, input.format);
+  return part;
+}
+
 }  // namespace
 }  // namespace io
 
 Points Dataset::points() const {
+  if (sparse) return *sparse;
   const Points stored = std::visit([](const auto& matrix) { return Points(matrix); }, values);
   return transposed ? stored.transposed() : stored;
 }
@@ -106,23 +115,32 @@ Points Dataset::points() const {
 Dataset read_points(const std::vector<Path>& inputs, const ReadOptions& options) {
   const Job job(options.execution);
   if (inputs.empty()) throw InputError("no input was given");
+  if (options.pixels && options.image_shape)
+    throw InputError("--image-shape does not apply to --pixels");
   // One container may supply several variables.
   const std::size_t count =
       inputs.size() == 1 ? std::max<std::size_t>(1, options.variables.size()) : inputs.size();
   Dataset stack;
-  std::vector<NamedLabels> truths;
+  io::StackedLabels truth(options.truth, io::Coverage::all);
+  io::StackedLabels known(options.known, io::Coverage::some);
   for (std::size_t i = 0; i < count; ++i) {
     const Path& path = inputs[std::min(i, inputs.size() - 1)];
-    const io::Selection selection = io::select_for_input(options, i, count);
-    Dataset part = io::naming_file(path, [&] {
-      io::Input input =
-          io::open_input(path, {.grey = options.grey, .features = options.model_features});
-      return io::to_dataset(io::read_matrix(input, selection), options.transpose);
-    });
-    if (part.truth || options.truth.size() > 1) {
-      truths.push_back(io::complete_truth(std::move(part.truth), selection.truth,
-                                          part.points().rows(), part.points().cols(), part.names));
+    io::Selection selection = io::select_for_input(options, i, count);
+    selection.leaves_out_dates = !options.transpose;
+    selection.follows_input = i > 0;
+    if (!options.transpose) selection.expected = i == 0 ? options.model_columns : stack.columns();
+    selection.expected_features = i == 0 ? options.model_features : stack.points().cols();
+    selection.takes_categories =
+        !options.transpose && options.categories &&
+        (selection.expected_features == 0 || !selection.expected.categories.empty());
+    std::optional<NamedLabels> found;
+    Dataset part =
+        io::naming_file(path, [&] { return io::read_part(path, selection, options, found); });
+    if (part.pixel_grid && count > 1) {
+      throw InputError("pixels come from one input; to join bands, give a folder of their images");
     }
+    truth.add(std::move(part.truth), selection.truth, part);
+    known.add(std::move(found), selection.known, part);
     for (std::string& note : part.notes) {
       if (inputs.size() > 1) note.insert(0, io::describe_path(path) + ": ");
     }
@@ -134,11 +152,12 @@ Dataset read_points(const std::vector<Path>& inputs, const ReadOptions& options)
     }
   }
   if (options.image_shape) io::set_image_shape(stack, *options.image_shape);
-  if (!options.truth.empty()) {
-    stack.truth = io::complete_truth(
-        truths.empty() ? std::nullopt : std::optional(io::join_labels(truths)), options.truth[0],
-        stack.points().rows(), stack.points().cols(), stack.names);
+  if (options.missing.empty() && !stack.sparse && !stack.image_shape) {
+    if (stack.pixel_grid) io::mark_blank_pixels(stack);
+    io::mark_sentinels(stack);
   }
+  stack.truth = truth.finish(stack);
+  if (const auto labels = known.finish(stack)) stack.known = io::number_known(*labels);
   return stack;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -24,6 +26,11 @@ void write_matrix_market(OutputFile& file, const Graph& graph);
 /// numbered from 1. No name can become a spreadsheet formula.
 void write_point_table(OutputFile& file, const std::vector<std::string>& names,
                        const Labels& labels, const VectorF& outlier_scores);
+
+/// Red, green and blue. No two groups below 2^23 share a colour, and only kRejected is black.
+[[nodiscard]] std::array<std::uint8_t, 3> label_colour(int label);
+/// The bytes of a PNG file of the labels of a grid's pixels, in those colours.
+[[nodiscard]] std::string label_map_png(const Labels& labels, ImageShape grid);
 
 /// A .npz file with the arrays group_0, group_1 and so on.
 void write_bases(OutputFile& file, const std::vector<Matrix>& bases);

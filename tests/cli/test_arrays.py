@@ -55,7 +55,7 @@ SAVERS = {
         f"{form}.npz": lambda name, x, form=form: scipy.sparse.save_npz(
             name, scipy.sparse.coo_array(x).asformat(form)
         )
-        for form in ("csr", "csc", "coo")
+        for form in ("csr", "csc", "coo", "bsr", "dia")
     },
 }
 

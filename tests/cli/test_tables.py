@@ -231,3 +231,92 @@ def test_score_names_columns_and_doubts_a_misspelt_label(lnrsi):
     assert done.stdout.startswith("error 8.33%")
     assert "'Cat'" in done.stderr
     assert "12 labels" in lnrsi.refusal("score", "table.csv:1", save(["0", "1"], name="two.txt"))
+
+
+@pytest.mark.parametrize("spelling", [("False", "True"), ("FALSE", "TRUE")])
+def test_true_and_false_are_one_and_zero(lnrsi, spelling):
+    flags = VALUES > 0
+    rows = lines(cell=lambda flag: spelling[int(flag)], values=flags)
+    assert_array_equal(lnrsi.read(save([HEADER, *rows])), flags)
+    beside = [f"{a},{b}" for a, b in zip(rows, lines(), strict=True)]
+    assert_array_equal(lnrsi.read(save(beside)), np.hstack([flags, VALUES]))
+
+
+@pytest.mark.parametrize("separator", [",", "\t", " "])
+def test_a_name_may_look_like_a_comment(lnrsi, separator):
+    names = ["##s", "the", "#", "##", "%", "##ing", "#1", "a", "b", "## c", "d", "##ed"]
+    names[9] = names[9].replace(" ", " " * (separator != " "))
+    rows = [name + separator + row for name, row in zip(names, lines(separator), strict=True)]
+    rows.insert(4, "## a remark")
+    assert_array_equal(lnrsi.read(save(rows)), VALUES)
+
+
+DATES = {
+    "date": 45_000 + 97 * np.arange(12) ** 2,
+    "Visit Date": 20_000.5 + 997 * np.arange(12),
+    "collected": 36_000 + 97 * np.arange(12) ** 2,
+    "x": 45_300 + np.arange(12) * 7 % 12,
+    "createdAt": 1_700_000_000 + np.arange(12) ** 3,
+    "day": 20_240_101 + np.arange(12) % 5,
+    "year": 2007 + np.arange(12) % 3,
+}
+NOT_DATES = {
+    "years": 2007 + np.arange(12) % 3,
+    "year": 1 + np.arange(12) % 4,
+    "salary": 33_000 + 111 * np.arange(12) ** 2,
+    "time": 150 + np.arange(12) ** 2,
+    "speed": 40_000.5 + np.arange(12) ** 2,
+}
+
+
+def with_column(name, cells):
+    return [f"{name},{HEADER}", *(f"{c},{row}" for c, row in zip(cells, lines(), strict=True))]
+
+
+@pytest.mark.parametrize("name", DATES)
+def test_dates_are_features_only_when_asked_for(lnrsi, name):
+    assert_array_equal(lnrsi.read(save(with_column(name, DATES[name]))), VALUES)
+    assert f"('{name}') as dates" in lnrsi.notes("table.csv")
+    assert_array_equal(lnrsi.read("table.csv", "--columns", "1-4")[:, 0], DATES[name])
+
+
+@pytest.mark.parametrize("name", NOT_DATES)
+def test_measurements_are_not_taken_for_dates(lnrsi, name):
+    assert_array_equal(lnrsi.read(save(with_column(name, NOT_DATES[name])))[:, 0], NOT_DATES[name])
+
+
+def test_the_user_may_name_what_is_missing(lnrsi):
+    cells = ["-", "0", "3", "n.d.", "5", "-", "7", "0.0", "1", "2", "-", "4"]
+    options = ("--missing", "-", "--missing", "n.d.", "--missing", 0)
+    found = lnrsi.read(save(with_column("a", cells)), *options)
+    assert np.flatnonzero(np.isnan(found[:, 0])).tolist() == [0, 1, 3, 5, 7, 10]
+    assert_array_equal(found[:, 1:], VALUES)
+
+
+def named_table():
+    return save(with_column("file", [f"set/P{i}.png" for i in range(12)]), name="points.csv")
+
+
+@pytest.mark.parametrize(
+    "spell", [str, str.lower, lambda name: name[4:-4], lambda name: name.replace("/", "\\")]
+)
+def test_a_shuffled_truth_is_matched_by_name(lnrsi, spell):
+    lnrsi("cluster", named_table(), "-k", 3, "--table", "found.csv")
+    rows = [row.split(",")[:2] for row in Path("found.csv").read_text().split()[:0:-1]]
+    rows[4][0] = spell(rows[4][0])
+    save(["image,kind", *map(",".join, rows)], name="truth.csv")
+    assert lnrsi.summary("score", "found.csv", "truth.csv")["scores"]["error"] == 0
+    assert (
+        lnrsi.summary("cluster", "points.csv", "-k", 3, "--truth", "truth.csv")["scores"]["error"]
+        == 0
+    )
+    rows[4][0] = "another.png"
+    save(map(",".join, rows), name="truth.csv")
+    assert "'set/P7.png'" in lnrsi.refusal("cluster", "points.csv", "--truth", "truth.csv")
+
+
+def test_points_without_a_true_label_are_not_scored(lnrsi):
+    labels = save(["0", "0", "1", "1", "1"], name="labels.txt")
+    summary = lnrsi.summary("score", labels, save(["a", "a", "", "b", "b"]))
+    assert summary["scores"]["error"] == 0
+    assert "4 points with a true label" in summary["notes"][0]

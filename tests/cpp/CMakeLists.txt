@@ -21,3 +21,7 @@ foreach(folder IN LISTS folders)
   add_dependencies(lnrsi_tests test_${folder})
   add_test(NAME ${folder} COMMAND test_${folder})
 endforeach()
+if(TARGET test_io)  # matio writes MAT files for our own reader.
+  find_library(LNRSI_MATIO matio REQUIRED)
+  target_link_libraries(test_io PRIVATE ${LNRSI_MATIO})
+endif()

@@ -27,9 +27,9 @@ inline void attempt(const std::function<void()>& parse) {
 }
 
 /// Goes on as the readers do, and visits the ends of the result so that wrong sizes show.
-inline void use(lnrsi::io::Contents contents) {
+inline void use(lnrsi::io::Contents contents, bool transpose = false, bool keep_sparse = false) {
   if (lnrsi::io::element_count(contents.array.shape) == 0) return;
-  const lnrsi::Dataset dataset = lnrsi::io::to_dataset(std::move(contents), false);
+  const lnrsi::Dataset dataset = lnrsi::io::to_dataset(std::move(contents), transpose, keep_sparse);
   const lnrsi::Points points = dataset.points();
   [[maybe_unused]] const volatile double ends =
       points(0, 0) + points(points.rows() - 1, points.cols() - 1);

@@ -1,15 +1,8 @@
-// Our own checks of a MAT file, which run before matio sees it.
+// MAT files of versions 4 to 7. Version 7.3 is HDF5, whose library is not ours to fuzz.
 
-#include <sstream>
-
-#include "fuzz.hpp"
-#include "io/arrays/mat_check.hpp"
+#include "archive.hpp"
 
 void fuzz(std::string_view bytes) {
-  attempt([&] {
-    std::istringstream file{std::string(bytes)};
-    for (const auto place : lnrsi::io::check_mat5_outline(file)) {
-      lnrsi::io::check_mat5_array(file, place);
-    }
-  });
+  if (bytes.find("\x89HDF") != std::string_view::npos) return;
+  attempt([&] { use_all(*lnrsi::io::open_mat(file_of(bytes))); });
 }

@@ -41,10 +41,38 @@ TABLES = [
     b",0,1,2\n0,.5,.5,$5\n1,.2,.3,(3)\n2,.5,.5,5 kg\n3,1,1,1\n4,2,2,2\n",
     b"1|2|3|4|5|6|7|8|9\n0|1|0|1|0|1|0|1|0\n1|0|1|0|1|0|1|0|1\n",
     b'"a" "b"\n"1" 2 3\n"2" "4""" 5\n',
+    b"x,q,date,y\na,yes,45000,True\na,no,45001,False\nb,no,45002,NA\nb,yes,-999,True\n",
+    b"name,label\nb/c.PNG,1\ncat,\n",
     "name\tclass\ncat\tsea lion\ndog\t\u22121\n".encode("utf-16"),
 ]
+MAT = {"a": VALUES, "s": scipy.sparse.csc_array(SQUARE), "t": "text"}
+CELLS = np.array(["a", "bc"], object)
+ANNDATA = {
+    **{f"X/{part}": getattr(MAT["s"], part) for part in ("data", "indices", "indptr")},
+    **{"X@shape": [3, 3], "X@encoding-type": "csc_matrix", "@encoding-type": "anndata"},
+    **{"obs/i": ["a", "b", "c"], "obs@_index": "i", "obs/k/categories": ["T"]},
+    **{"obs/k/codes": [0, -1, 0], "obs/k@encoding-type": "categorical"},
+    **{"obs/n/values": [1, 2, 3], "obs/n/mask": [0, 1, 0], "obs/n@encoding-type": "nullable-"},
+    **{"obsm/u": SQUARE, "obsm/u@_FillValue": 1, "obsm/u@scale_factor": 2},
+}
+MAT73 = {
+    **{"s/data": [1, 2], "s/ir": [0, 1], "s/jc": [0, 1, 2], "s@MATLAB_sparse": 2},
+    **{"t": VALUES + 65, "t@MATLAB_class": "char", "e": [0, 0], "e@MATLAB_empty": 1},
+}
+ENVI = b"""ENVI
+samples = 2
+lines = 2
+bands = 3
+header offset = 1
+data type = 12
+byte order = 1
+interleave = %s
+data ignore value = 258
+wavelength = {1,
+2, 3}
+<>"""
 SEEDS = {
-    "table": [bytes([choices]) + table for table in TABLES for choices in (0, 1, 2, 5)],
+    "table": [bytes([choices]) + table for table in TABLES for choices in (0, 1, 2, 5, 19)],
     "npy": [
         *(saved(np.save, VALUES.astype(kind)) for kind in ("<f8", ">f4", "f2", "u1", ">i8", "?")),
         *(saved(np.save, np.array(["a", "bc"], kind)) for kind in ("U", "S")),
@@ -53,7 +81,9 @@ SEEDS = {
     "npz": [parts(x=VALUES, y=VALUES[0])]
     + [
         parts(**np.load(io.BytesIO(saved(scipy.sparse.save_npz, form(SQUARE)))))
-        for form in (scipy.sparse.csr_array, scipy.sparse.csc_array, scipy.sparse.coo_matrix)
+        for form in (
+            getattr(scipy.sparse, f"{f}_array") for f in ["csr", "csc", "coo", "bsr", "dia"]
+        )
     ],
     "model": [
         model(0, centre=[0, 0], scale=[1, 2], fill_components=[1, 0]),
@@ -65,10 +95,15 @@ SEEDS = {
         b"\0\0\x0d\1" + struct.pack(">I2f", 2, 1, 2),
     ],
     "mat": [
-        saved(
-            scipy.io.savemat, {"a": VALUES, "b": {"c": {"d": 1}, "e": "f"}}, do_compression=packed
-        )
+        saved(scipy.io.savemat, MAT | {"b": {"c": {"d": 1}, "e": CELLS}}, do_compression=packed)
         for packed in (False, True)
+    ]
+    + [saved(scipy.io.savemat, MAT, format="4")],
+    "anndata": [parts(**ANNDATA), parts(**MAT73)],
+    "envi": [ENVI % order + bytes(range(25)) for order in (b"bsq", b"bil", b"bip")],
+    "names": [
+        b"Exif\0\0II*\0\x08\0\0\0\1\0\x12\1\3\0\1\0\0\0\6\0\0\0",
+        b"t_-0.5 t_1e-05 a/3.10 A/3.1",
     ],
     "matrix_market": [
         saved(scipy.io.mmwrite, form(matrix))

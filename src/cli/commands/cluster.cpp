@@ -27,6 +27,7 @@ class ClusterCommand : public Command {
          [this](auto& word) { options_.features = parse_features(word); }});
     flag("--outliers", "Give the label -1 to points that fit no group", options_.outliers);
     flag("--precomputed", "The input is an affinity matrix", precomputed_);
+    flag("--distances", "The input is a matrix of distances", reading_.distances);
     add_input_options(*this, reading_);
     add_image_shape_option(*this, reading_);
     add_truth_option(*this, reading_);
@@ -65,7 +66,7 @@ class ClusterCommand : public Command {
                                         .truth = data_.truth ? &*data_.truth : nullptr}));
     });
 
-    precomputed_ ? cut_graph(run) : cluster_points(run);
+    precomputed_ || reading_.distances ? cut_graph(run) : cluster_points(run);
     record_summary(run, result_.summary);
     record_labels(run, result_.labels, data_.truth);
     outputs.commit();
@@ -81,7 +82,7 @@ class ClusterCommand : public Command {
   }
 
   void cut_graph(RunRecord& run) {
-    refuse({"--method", "--features", "--image-shape", "--transpose", "--representation",
+    refuse({"--method", "--features", "--image-shape", "--grey", "--transpose", "--representation",
             "--cleaned", "--bases", "--save-model"},
            "a precomputed affinity");
     check_usable(options_.parameters, {}, "a precomputed affinity");

@@ -13,14 +13,16 @@ class ConvertCommand : public Command {
     flag("--check", "Only read, and report the sizes and what was left out", only_check_);
     add_input_options(*this, reading_);
     add_image_shape_option(*this, reading_);
+    add_pixels_option(*this, reading_);
     add_run_options();
   }
 
   void run() override {
-    if (as_tracks_) refuse({"--image-shape"}, "tracks");
+    if (as_tracks_) refuse({"--image-shape", "--grey", "--pixels"}, "tracks");
     if (as_tracks_ && inputs_.size() > 1) throw InputError("--tracks takes one input");
     if (only_check_) refuse({"--output"}, "--check");
     if (only_check_) output_.clear();
+    reading_.keep_sparse = only_check_;
     Dataset data;
     RunRecord run = start_record(*this, inputs_);
     Outputs outputs(inputs_);

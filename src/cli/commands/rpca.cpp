@@ -22,6 +22,7 @@ class RpcaCommand : public Command {
   }
 
   void run() override {
+    reading_.categories = false;
     Dataset data;
     RpcaResult result;
     RunRecord run = start_record(*this, {input_});

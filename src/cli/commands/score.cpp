@@ -23,12 +23,12 @@ class ScoreCommand : public Command {
 
     const NamedLabels found = read_labels(labels_);
     const Labels& labels = found.labels;
-    NamedLabels truth = read_labels(truth_, std::ssize(labels));
+    NamedLabels truth = io::labels_of_file(truth_, {std::ssize(labels), &found.points});
+    io::match_by_name(truth, found.points);
     if (labels.size() != truth.labels.size()) {
       throw InputError(text(labels_, " has ", labels.size(), " labels, but ", truth_, " has ",
                             truth.labels.size()));
     }
-    io::match_by_name(truth, found.points);
     run.sizes = {{"points", std::ssize(labels)}};
     record_score(run, labels, truth);
     outputs.commit();

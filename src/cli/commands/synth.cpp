@@ -105,6 +105,7 @@ class SynthCommand : public Command {
     }
     refuse({"--points", "-k", "--features", "--dimension", "--arrangement", "--shared"},
            "your own points");
+    reading_.categories = false;
     const Dataset own = read_as_stage(run, [&] { return read_points({from_}, reading_); });
     damage.image_shape = own.image_shape;
     return make_damaged(own.points(), own.truth ? own.truth->labels : Labels(), damage, seed);

@@ -1,13 +1,15 @@
 #include "io/arrays/array.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
-#include <limits>
+#include <span>
 
 #include "base/job.hpp"
 #include "base/pages.hpp"
 #include "base/text.hpp"
+#include "io/bytes/words.hpp"
 
 namespace lnrsi::io {
 namespace {
@@ -24,26 +26,35 @@ void convert_from(const char* bytes, Index count, Scalar* out) {
   }
 }
 
-void convert_elements(const char* bytes, Index count, ElementType type, float* out) {
-  const bool is_signed = type.kind == 'i';
-  if (type.kind == 'f') return convert_from<Eigen::half>(bytes, count, out);
-  if (type.bytes == 1 && is_signed) return convert_from<std::int8_t>(bytes, count, out);
-  if (type.bytes == 1) return convert_from<std::uint8_t>(bytes, count, out);
-  if (is_signed) return convert_from<std::int16_t>(bytes, count, out);
-  convert_from<std::uint16_t>(bytes, count, out);
+template <typename Scalar>
+void convert_elements(const char* bytes, Index count, ElementType type, Scalar* out) {
+  if (type.kind == 'f') {
+    if (type.bytes == 2) return convert_from<Eigen::half>(bytes, count, out);
+    if (type.bytes == 4) return convert_from<float>(bytes, count, out);
+    return convert_from<long double>(bytes, count, out);
+  }
+  const auto as = [&]<typename Signed>(Signed) {
+    type.kind == 'i' ? convert_from<Signed>(bytes, count, out)
+                     : convert_from<std::make_unsigned_t<Signed>>(bytes, count, out);
+  };
+  if (type.bytes == 1) return as(std::int8_t{});
+  if (type.bytes == 2) return as(std::int16_t{});
+  type.bytes == 4 ? as(std::int32_t{}) : as(std::int64_t{});
 }
 
-void convert_elements(const char* bytes, Index count, ElementType type, double* out) {
-  const bool is_signed = type.kind == 'i';
-  if (type.kind == 'f') return convert_from<long double>(bytes, count, out);
-  if (type.bytes == 4 && is_signed) return convert_from<std::int32_t>(bytes, count, out);
-  if (type.bytes == 4) return convert_from<std::uint32_t>(bytes, count, out);
-  if (is_signed) return convert_from<std::int64_t>(bytes, count, out);
-  convert_from<std::uint64_t>(bytes, count, out);
+void spell_long_integer(const char* bytes, ElementType type, Index place, Array& array) {
+  const double count = element_count(array.shape);
+  if (array.words.empty()) require_memory(2 * count * sizeof(std::string), "the long integers");
+  array.words.resize(static_cast<std::size_t>(count));
+  std::int64_t value = 0;
+  std::memcpy(&value, bytes, sizeof(value));
+  array.words[place] =
+      type.kind == 'i' ? std::to_string(value) : std::to_string(static_cast<std::uint64_t>(value));
 }
 
 template <typename Scalar>
-void fill_elements(Source& source, ElementType type, Scalar* out, Index total) {
+void fill_elements(Source& source, ElementType type, Scalar* out, Index total, Array& array) {
+  const bool may_be_long = type.kind != 'f' && type.bytes == 8 && long_axes(array.shape) <= 1;
   const bool in_place = type.kind == 'f' && type.bytes == sizeof(Scalar);
   std::string block(in_place ? 0 : std::min(total, kElementsPerBlock) * type.bytes, '\0');
   for (Index first = 0; first < total; first += kElementsPerBlock) {
@@ -54,6 +65,10 @@ void fill_elements(Source& source, ElementType type, Scalar* out, Index total) {
       std::reverse(bytes + i * type.bytes, bytes + (i + 1) * type.bytes);
     }
     if (!in_place) convert_elements(bytes, count, type, out + first);
+    for (Index i = 0; may_be_long && i < count; ++i) {
+      if (std::abs(out[first + i]) < kLongInteger) continue;
+      spell_long_integer(bytes + i * type.bytes, type, first + i, array);
+    }
   }
 }
 
@@ -70,11 +85,6 @@ std::vector<Index> column_major_offsets(const Shape& shape) {
     offsets = std::move(longer);
   }
   return offsets;
-}
-
-[[noreturn, gnu::noinline]] void refuse_entry(const Shape& shape, double row, double col) {
-  throw InputError(text("the entry at row ", row + 1, ", column ", col + 1,
-                        " (counted from 1) is not in a matrix of ", describe_shape(shape)));
 }
 
 }  // namespace
@@ -117,43 +127,48 @@ Array allocate_array(const Shape& shape, bool as_float) {
   return array;
 }
 
-Array allocate_sparse(Index rows, Index cols, double count) {
-  constexpr int kLimit = std::numeric_limits<int>::max();
-  if (std::min(rows, cols) < 0 || std::max(rows, cols) >= kLimit || count >= kLimit) {
-    throw InputError(text("a sparse matrix of ", rows, " x ", cols, " with ", count,
-                          " entries is outside the limit of 0 to ", kLimit - 1, " for each"));
-  }
-  require_memory(count * sizeof(SparseEntry), text(count, " sparse entries"));
-  Array array{.kind = Array::Kind::sparse, .shape = {rows, cols}};
-  array.entries.reserve(static_cast<std::size_t>(count));
-  advise_huge_pages(array.entries.data(), array.entries.capacity() * sizeof(SparseEntry));
-  return array;
+Array array_of_words(std::vector<std::string> words) {
+  return {.kind = Array::Kind::words, .shape = {std::ssize(words)}, .words = std::move(words)};
 }
 
-SparseEntry entry_within(const Shape& shape, double row, double col, double value) {
-  const auto within = [](double i, Index size) {
-    return i >= 0 && i < static_cast<double>(size) && i == static_cast<int>(i);
-  };
-  if (!within(row, shape[0]) || !within(col, shape[1])) refuse_entry(shape, row, col);
-  return {static_cast<int>(row), static_cast<int>(col), value};
-}
-
-Array read_elements(Source& source, const Shape& shape, ElementType type) {
+Array read_elements(Source& source, const Shape& shape, ElementType type, bool allows_float) {
   source.require(element_count(shape) * type.bytes);
-  Array array = allocate_array(shape, type.fits_float());
-  std::visit([&](auto& values) { fill_elements(source, type, values.data(), values.size()); },
+  Array array = allocate_array(shape, allows_float && type.fits_float());
+  std::visit([&](auto& all) { fill_elements(source, type, all.data(), all.size(), array); },
              array.values);
   return array;
+}
+
+Index mark_missing(Values& values, const std::vector<double>& missing) {
+  Index marked = 0;
+  const auto mark = [&]<typename Scalar>(RowMatrix<Scalar>& all) {
+    for (const double value : missing) {
+      const auto stored = static_cast<Scalar>(value);
+      for (Scalar& cell : std::span(all.data(), all.size())) {
+        marked += cell == stored;
+        cell = cell == stored ? NAN : cell;
+      }
+    }
+  };
+  std::visit(mark, values);
+  return marked;
 }
 
 Array to_dense(Array array) {
   if (array.kind == Array::Kind::words) throw InputError("the array holds text, not numbers");
   if (array.kind == Array::Kind::dense) return array;
   Array dense = allocate_array(array.shape, false);
-  double* const values = std::get<Matrix>(dense.values).setZero().data();
-  for (const auto& entry : array.entries) {
-    values[entry.row() * array.shape[1] + entry.col()] += entry.value();
-  }
+  double* const sums = std::get<Matrix>(dense.values).setZero().data();
+  const Index width = array.shape[1];
+  const auto add = [&](const auto& values) {
+    for (Index entry = 0, line = 0; entry < values.size(); ++entry) {
+      if (!array.is_compressed) line = array.outer[entry];
+      while (array.is_compressed && array.outer[line + 1] <= entry) ++line;
+      const Index within = array.inner[entry];
+      sums[array.column_major ? within * width + line : line * width + within] += values(entry);
+    }
+  };
+  std::visit(add, array.values);
   return dense;
 }
 
@@ -161,7 +176,8 @@ void make_row_major(Array& array) {
   if (array.column_major && long_axes(array.shape) > 1 && element_count(array.shape) > 0) {
     constexpr Index kRowsPerTile = 32;
     const bool is_float = std::holds_alternative<MatrixF>(array.values);
-    require_memory(2 * element_count(array.shape) * (is_float ? sizeof(float) : sizeof(double)),
+    require_memory(element_count(array.shape) * ((is_float ? sizeof(float) : sizeof(double)) +
+                                                 sizeof(Index) / double(array.shape[0])),
                    "reordering the array");
     const std::vector<Index> offsets = column_major_offsets(array.shape);
     const auto width = static_cast<Index>(offsets.size());
@@ -184,6 +200,7 @@ void make_row_major(Array& array) {
 Vector to_doubles(Array array) {
   array = to_dense(std::move(array));
   make_row_major(array);
+  require_memory(element_count(array.shape) * sizeof(double), "converting the array");
   return std::visit(
       [](const auto& values) {
         Vector numbers(values.size());
@@ -191,6 +208,18 @@ Vector to_doubles(Array array) {
         return numbers;
       },
       array.values);
+}
+
+std::vector<std::string> to_words(Array array) {
+  std::vector<std::string> words = std::move(array.words);
+  if (array.kind == Array::Kind::words) return words;
+  require_memory(element_count(array.shape) * sizeof(std::string), "spelling the array");
+  const Vector numbers = to_doubles(std::move(array));
+  words.resize(numbers.size());
+  for (Index i = 0; i < numbers.size(); ++i) {
+    if (words[i].empty() && !std::isnan(numbers[i])) words[i] = spell_number(numbers[i]);
+  }
+  return words;
 }
 
 }  // namespace lnrsi::io

@@ -12,26 +12,11 @@ namespace lnrsi::io {
 using Shape = std::vector<Index>;
 using Values = std::variant<Matrix, MatrixF>;
 
-/// Like Eigen::Triplet, but it starts unset, so that threads can be the first to touch a long list.
-class SparseEntry {
- public:
-  SparseEntry() {}
-  SparseEntry(int row, int col, double value) : row_(row), col_(col), value_(value) {}
-
-  [[nodiscard]] int row() const { return row_; }
-  [[nodiscard]] int col() const { return col_; }
-  [[nodiscard]] double value() const { return value_; }
-
- private:
-  int row_;
-  int col_;
-  double value_;
-};
-using SparseEntries = std::vector<SparseEntry>;
-
-inline constexpr Index kEntriesPerTask = 1U << 16U;
+using Indices = Eigen::VectorXi;
 
 inline constexpr std::size_t kMostAxes = 32;
+/// From here on, a double does not hold every integer.
+inline constexpr double kLongInteger = 9007199254740992;
 
 /// An array as a file holds it: dense numbers, sparse numbers or words.
 struct Array {
@@ -41,8 +26,15 @@ struct Array {
   Shape shape;
   bool column_major = false;  ///< The first axis varies fastest in `values`.
   Values values;              ///< One long row.
-  SparseEntries entries;      ///< Repeated positions add up.
+  /// A sparse entry lies at inner[e] in its line, which is a column if `column_major` and else a
+  /// row. `outer` gives each line's first entry if `is_compressed`, and else each entry's line.
+  /// Entries in one place add up.
+  Indices inner;
+  Indices outer;
+  bool is_compressed = false;
+  /// For a vector of 64-bit integers, the digits of any that a double cannot hold.
   std::vector<std::string> words;
+  std::vector<std::string> notes;
 };
 
 /// How a file stores one number.
@@ -65,21 +57,23 @@ struct ElementType {
 
 /// A dense array whose values are not yet set, if the memory budget allows it.
 [[nodiscard]] Array allocate_array(const Shape& shape, bool as_float);
-/// A sparse matrix with room for `count` entries, if its size and the memory budget allow it.
-[[nodiscard]] Array allocate_sparse(Index rows, Index cols, double count);
-/// An entry, counted from 0. Refuses one that lies outside the matrix.
-[[nodiscard]] SparseEntry entry_within(const Shape& shape, double row, double col, double value);
-inline void add_entry(Array& sparse, double row, double col, double value) {
-  sparse.entries.push_back(entry_within(sparse.shape, row, col, value));
-}
 
-/// Reads a dense array's elements into their final place, converting them block by block.
-[[nodiscard]] Array read_elements(Source& source, const Shape& shape, ElementType type);
+[[nodiscard]] Array array_of_words(std::vector<std::string> words);
+
+/// Reads a dense array's elements into their final place, converting them block by block. They
+/// become float if that holds them and `allows_float`.
+[[nodiscard]] Array read_elements(Source& source, const Shape& shape, ElementType type,
+                                  bool allows_float = true);
+
+/// Makes NaN of each of these values, and returns how many there were.
+Index mark_missing(Values& values, const std::vector<double>& missing);
 
 /// Makes a sparse array dense, and refuses one of words.
 [[nodiscard]] Array to_dense(Array array);
 /// The numbers of an array, as double, with the last axis varying fastest.
 [[nodiscard]] Vector to_doubles(Array array);
+/// The same as words. A missing number is an empty one.
+[[nodiscard]] std::vector<std::string> to_words(Array array);
 /// Reorders a dense array so that its last axis varies fastest.
 void make_row_major(Array& array);
 

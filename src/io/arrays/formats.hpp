@@ -2,7 +2,7 @@
 
 #include <filesystem>
 #include <memory>
-#include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,7 +20,10 @@ struct NpyHeader {
   bool column_major = false;
   /// Its kind may also be NumPy's for something other than a number, such as 'U' for text.
   ElementType type;
+  bool is_logical = false;
 
+  /// Why it cannot be read, after "the array". Empty if it can.
+  [[nodiscard]] std::string obstacle() const;
   [[nodiscard]] bool is_text() const { return type.kind == 'U' || type.kind == 'S'; }
 };
 
@@ -41,13 +44,19 @@ struct NpyHeader {
 [[nodiscard]] std::string npz_archive(
     const std::vector<std::pair<std::string, std::string>>& files);
 
+/// Any version of a MAT file.
 [[nodiscard]] std::unique_ptr<Container> open_mat(const std::filesystem::path& path);
+/// Also AnnData, NetCDF 4 and Cell Ranger's matrices.
 [[nodiscard]] std::unique_ptr<Container> open_hdf5(const std::filesystem::path& path);
-/// The dense arrays of a MAT v7.3 file, which is HDF5 with each array's axes reversed.
-[[nodiscard]] std::unique_ptr<Container> open_mat_as_hdf5(const std::filesystem::path& path);
 
-/// Neither HDF5 nor matio, which calls it, promises thread safety, so every call to either holds
-/// this lock. Taking it also stops HDF5 printing errors on this thread.
-[[nodiscard]] std::unique_lock<std::recursive_mutex> lock_hdf5();
+/// An ENVI image, as H x W x B.
+struct EnviFiles {
+  std::filesystem::path header;
+  std::filesystem::path values;
+};
+/// The two files, if `path` is either of them.
+[[nodiscard]] std::optional<EnviFiles> find_envi(const std::filesystem::path& path);
+[[nodiscard]] std::unique_ptr<Container> read_envi(std::string_view header, Source& values);
+[[nodiscard]] std::unique_ptr<Container> open_envi(const EnviFiles& files);
 
 }  // namespace lnrsi::io

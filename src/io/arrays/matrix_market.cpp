@@ -4,6 +4,7 @@
 #include "base/job.hpp"
 #include "base/text.hpp"
 #include "io/arrays/formats.hpp"
+#include "io/arrays/sparse.hpp"
 #include "io/bytes/words.hpp"
 #include "io/tables/cells.hpp"
 #include "io/tables/records.hpp"
@@ -20,7 +21,9 @@ struct MarketBanner {
 /// The lines of numbers in a Matrix Market file.
 class MarketLines {
  public:
-  explicit MarketLines(std::string_view content) : reader_(content, kBlanks) {}
+  explicit MarketLines(std::string_view content) : reader_(content, kBlanks) {
+    reader_.read_numbers('.');
+  }
 
   MarketBanner banner() {
     reader_.next(record_);
@@ -58,6 +61,7 @@ class MarketLines {
   }
 
   [[nodiscard]] double number(std::size_t place) const {
+    if (!std::isnan(record_.values[place])) return record_.values[place];
     if (const auto value = parse_number(record_.cells[place])) return *value;
     refuse(text("has ", cited(record_.cells[place]), ", which is not a number"));
   }
@@ -83,16 +87,16 @@ class MarketLines {
 
 Array read_market_entries(MarketLines& lines, MarketBanner banner, const Shape& shape,
                           Index count) {
-  Array matrix = allocate_sparse(shape[0], shape[1], double(count) * (banner.mirror != 0 ? 2 : 1));
+  EntryList matrix(shape, double(count) * (banner.mirror != 0 ? 2 : 1));
   for (Index i = 0; i < count; ++i) {
     lines.expect(banner.is_pattern ? 2 : 3);
-    const auto row = static_cast<double>(lines.whole(0, 1, shape[0]) - 1);
-    const auto col = static_cast<double>(lines.whole(1, 1, shape[1]) - 1);
+    const Index row = lines.whole(0, 1, shape[0]) - 1;
+    const Index col = lines.whole(1, 1, shape[1]) - 1;
     const double value = banner.is_pattern ? 1 : lines.number(2);
-    add_entry(matrix, row, col, value);
-    if (banner.mirror != 0 && row != col) add_entry(matrix, col, row, banner.mirror * value);
+    matrix.add(row, col, value);
+    if (banner.mirror != 0 && row != col) matrix.add(col, row, banner.mirror * value);
   }
-  return matrix;
+  return matrix.take();
 }
 
 Array read_market_array(MarketLines& lines, MarketBanner banner, const Shape& shape) {

@@ -93,21 +93,24 @@ NpyHeader read_npy_header(Source& source) {
   source.read(header.data(), length);
   const std::string_view order = npy_field(header, "fortran_order");
   if (!order.starts_with("True") && !order.starts_with("False")) refuse_npy_header("order");
+  const std::string_view type = npy_field(header, "descr");
   return {parse_npy_shape(npy_field(header, "shape")), order.starts_with("True"),
-          parse_npy_type(npy_field(header, "descr"))};
+          parse_npy_type(type), type.substr(1).starts_with("|b")};
+}
+
+std::string NpyHeader::obstacle() const {
+  if (is_text() || type.is_supported()) return "";
+  return text("holds ",
+              type.kind == 'c'   ? "complex numbers"
+              : type.kind == 'O' ? "pickled Python objects"
+              : type.kind == 'V' ? "records"
+                                 : "an unknown type",
+              "; save a plain array of real numbers");
 }
 
 Array read_npy(Source& source) {
   const NpyHeader header = read_npy_header(source);
-  if (!header.is_text() && !header.type.is_supported()) {
-    const char kind = header.type.kind;
-    throw InputError(text("the array holds ",
-                          kind == 'c'   ? "complex numbers"
-                          : kind == 'O' ? "pickled Python objects"
-                          : kind == 'V' ? "records"
-                                        : "an unknown type",
-                          "; save a plain array of real numbers"));
-  }
+  if (!header.obstacle().empty()) throw InputError("the array " + header.obstacle());
   Array array = header.is_text() ? read_npy_words(source, header)
                                  : read_elements(source, header.shape, header.type);
   array.column_major = header.column_major;

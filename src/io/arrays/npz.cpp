@@ -1,11 +1,14 @@
 #include <algorithm>
+#include <array>
+#include <map>
+#include <set>
 
 #include <zip.h>
 
 #include "base/job.hpp"
 #include "base/text.hpp"
 #include "io/arrays/formats.hpp"
-#include "io/bytes/words.hpp"
+#include "io/arrays/sparse.hpp"
 
 namespace lnrsi::io {
 namespace {
@@ -19,135 +22,120 @@ constexpr std::string_view kNpyExtension = ".npy";
   throw InputError(text("the .npz archive is cut short or damaged (", detail, ")"));
 }
 
-class NpzFile : public Container {
- public:
-  explicit NpzFile(const std::filesystem::path& path)
-      : archive_(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard),
-        file_bytes_(static_cast<double>(std::filesystem::file_size(path))) {
-    if (!archive_) refuse_archive("its list of contents cannot be read");
-    const zip_int64_t count = zip_get_num_entries(archive_.get(), 0);
-    for (zip_int64_t entry = 0; entry < count; ++entry) {
-      const char* const stored = zip_get_name(archive_.get(), entry, 0);
-      std::string_view name = stored ? stored : "";
-      if (!name.ends_with(kNpyExtension) || name.starts_with("__MACOSX/")) continue;
-      name.remove_suffix(kNpyExtension.size());
-      Source source = open_entry(entry);
-      const NpyHeader header = read_npy_header(source);
-      add({std::string(name), header.shape, header.is_text()});
-      entries_.push_back(entry);
-    }
-    if (entries_.empty()) {
-      throw InputError("this zip archive holds no NumPy arrays; unpack it, or save a sheet as CSV");
-    }
-  }
-
-  Array read(std::size_t index) override {
-    Source source = open_entry(entries_[index]);
-    return read_npy(source);
-  }
-
- private:
-  Source open_entry(zip_int64_t entry) {
-    zip_stat_t status;
-    zip_file_t* const opened = zip_stat_index(archive_.get(), entry, 0, &status) == 0
-                                   ? zip_fopen_index(archive_.get(), entry, 0)
-                                   : nullptr;
-    if (!opened) refuse_archive(zip_strerror(archive_.get()));
-    const std::shared_ptr<zip_file_t> file(opened, zip_fclose);
-    const auto reader = [file](char* buffer, std::size_t size) {
-      const zip_int64_t count = zip_fread(file.get(), buffer, size);
-      if (count < 0) refuse_archive(zip_file_strerror(file.get()));
-      return static_cast<std::size_t>(count);
-    };
-    const double expansion = status.comp_method == ZIP_CM_STORE ? 1 : kMostExpansion;
-    return {reader, std::min(static_cast<double>(status.size), file_bytes_ * expansion)};
-  }
-
-  ZipArchive archive_;
-  double file_bytes_;
-  std::vector<zip_int64_t> entries_;
-};
-
-/// The numbers of a member, left in the precision that they were read in.
-class Numbers {
- public:
-  Numbers() = default;
-  Numbers(Container& file, const char* name) : array_(to_dense(file.read(file.named(name)))) {
-    make_row_major(array_);
-  }
-
-  [[nodiscard]] Index size() const {
-    return std::visit([](const auto& values) { return values.size(); }, array_.values);
-  }
-  double operator[](Index i) const {
-    return std::visit([i](const auto& values) -> double { return values(i); }, array_.values);
-  }
-
- private:
-  Array array_;
-};
-
-/// `starts` tells where each row's entries begin, or each column's.
-void check_starts(const Vector& starts, Index lines, Index entries) {
-  const auto out_of_order = [](double a, double b) { return !(a <= b); };
-  if (starts.size() != lines + 1 || starts[0] != 0 || starts[lines] != double(entries) ||
-      std::adjacent_find(starts.begin(), starts.end(), out_of_order) != starts.end()) {
-    refuse_archive("indices");
-  }
+/// The .npy file of an entry. The source keeps the archive open.
+Source open_entry(const std::shared_ptr<zip_t>& archive, zip_int64_t entry, double file_bytes) {
+  zip_stat_t status;
+  zip_file_t* const opened = zip_stat_index(archive.get(), entry, 0, &status) == 0
+                                 ? zip_fopen_index(archive.get(), entry, 0)
+                                 : nullptr;
+  if (!opened) refuse_archive(zip_strerror(archive.get()));
+  const std::shared_ptr<zip_file_t> file(opened, [archive](zip_file_t* own) { zip_fclose(own); });
+  const auto reader = [file](char* buffer, std::size_t size) {
+    const zip_int64_t count = zip_fread(file.get(), buffer, size);
+    if (count < 0) refuse_archive(zip_file_strerror(file.get()));
+    return static_cast<std::size_t>(count);
+  };
+  const double expansion = status.comp_method == ZIP_CM_STORE ? 1 : kMostExpansion;
+  return {reader, std::min(static_cast<double>(status.size), file_bytes * expansion)};
 }
 
-Array read_scipy_sparse(Container& file, const std::filesystem::path& path) {
-  const std::vector<std::string> words = file.read(file.named("format")).words;
-  const std::string format = words.empty() ? "" : words[0];
-  if (format != "csr" && format != "csc" && format != "coo") {
-    throw InputError(text("the sparse format is ", cited(format), "; save it as csr, csc or coo"));
-  }
-  const bool compressed = format != "coo";
-  const bool by_columns = format == "csc";
-  const Vector shape = to_doubles(file.read(file.named("shape")));
-  constexpr double kLargestSize = 1e18;
-  if (shape.size() != 2 || !(shape.array().abs() < kLargestSize).all()) refuse_archive("shape");
+std::shared_ptr<zip_t> open_zip(const std::filesystem::path& path) {
+  zip_t* const archive = zip_open(path.c_str(), ZIP_RDONLY, nullptr);
+  if (!archive) refuse_archive("its list of contents cannot be read");
+  return {archive, zip_discard};
+}
 
-  Numbers inner;
-  Numbers data;
-  Vector outer;
-  parallel_for(3, [&](Index part) {
-    NpzFile own(path);  // libzip lets only one thread use an archive.
-    if (part == 0) inner = Numbers(own, compressed ? "indices" : "col");
-    if (part == 1) data = Numbers(own, "data");
-    if (part == 2) outer = to_doubles(own.read(own.named(compressed ? "indptr" : "row")));
+/// np.savez pickles a sparse matrix or a DataFrame, and stores a table as a list of records.
+bool hides_matrix(const NpyHeader& header, Source& source) {
+  constexpr std::size_t kPickleStart = 1024;
+  if (header.type.kind == 'V') return long_axes(header.shape) > 0;
+  if (header.type.kind != 'O') return false;
+  const std::string_view pickle = source.peek(kPickleStart);
+  return std::ranges::any_of(std::array{"scipy.sparse", "pandas"}, [&](const char* package) {
+    return pickle.find(package) != std::string_view::npos;
   });
-  const Index count = data.size();
-  const Shape size{static_cast<Index>(shape[0]), static_cast<Index>(shape[1])};
-  Array matrix = allocate_sparse(size[0], size[1], static_cast<double>(count));
-  if (inner.size() != count || (!compressed && outer.size() != count)) refuse_archive("indices");
-  if (compressed) check_starts(outer, size[by_columns], count);
-  matrix.entries.resize(count);
-  parallel_blocks(count, kEntriesPerTask, [&](Index first, Index length) {
-    Index line =
-        compressed ? std::upper_bound(outer.begin(), outer.end(), first) - outer.begin() - 1 : 0;
-    for (Index i = first; i < first + length; ++i) {
-      while (compressed && outer[line + 1] <= double(i)) ++line;
-      const double major = compressed ? double(line) : outer[i];
-      matrix.entries[i] = by_columns ? entry_within(size, inner[i], major, data[i])
-                                     : entry_within(size, major, inner[i], data[i]);
-    }
-  });
-  return matrix;
+}
+
+struct NpzMember {
+  Variable variable;
+  zip_int64_t entry = 0;
+};
+
+/// The members by name, and their names in the archive's order.
+struct NpzMembers {
+  std::map<std::string, NpzMember, std::less<>> by_name;
+  std::vector<std::string> order;
+};
+
+NpzMembers list_members(const std::shared_ptr<zip_t>& archive, double file_bytes) {
+  NpzMembers members;
+  const zip_int64_t count = zip_get_num_entries(archive.get(), 0);
+  for (zip_int64_t entry = 0; entry < count; ++entry) {
+    const char* const stored = zip_get_name(archive.get(), entry, 0);
+    std::string name = stored ? stored : "";
+    if (!name.ends_with(kNpyExtension) || name.starts_with("__MACOSX/")) continue;
+    name.resize(name.size() - kNpyExtension.size());
+    Source source = open_entry(archive, entry, file_bytes);
+    const NpyHeader header = read_npy_header(source);
+    const auto standing = header.is_logical              ? Variable::Standing::logical
+                          : hides_matrix(header, source) ? Variable::Standing::may_be_matrix
+                                                         : Variable::Standing::plain;
+    members.by_name[name] = {{name, header.shape, header.is_text(), standing, header.obstacle()},
+                             entry};
+    members.order.push_back(name);
+    check_variable_count(members.order.size());
+    check_interrupt();
+  }
+  if (members.order.empty()) {
+    throw InputError("this zip archive holds no NumPy arrays; unpack it, or save a sheet as CSV");
+  }
+  return members;
 }
 
 }  // namespace
 
 std::unique_ptr<Container> open_npz(const std::filesystem::path& path) {
-  auto file = std::make_unique<NpzFile>(path);
-  if (file->find("format") && file->find("shape") && file->find("data")) {
-    return lone_array(read_scipy_sparse(*file, path));
+  const std::shared_ptr<zip_t> archive = open_zip(path);
+  const auto file_bytes = static_cast<double>(std::filesystem::file_size(path));
+  const auto members = std::make_shared<NpzMembers>(list_members(archive, file_bytes));
+  auto file = std::make_unique<Container>();
+  // People also save a sparse matrix's parts themselves: X_data, X_indices, X_indptr, X_shape.
+  std::set<std::string> taken;
+  for (const std::string& name : members->order) {
+    if (!name.ends_with("data")) continue;
+    std::string prefix = name.substr(0, name.size() - std::string_view("data").size());
+    const SparseParts parts{
+        [=](const char* part) { return members->by_name.contains(prefix + part); },
+        [=](const char* part) {  // libzip lets only one thread use an archive.
+          Source source =
+              open_entry(open_zip(path), members->by_name.at(prefix + part).entry, file_bytes);
+          return read_npy(source);
+        }};
+    if (!holds_sparse_parts(parts) || !parts.has("shape")) continue;
+    for (const char* const part : kSparsePartNames) taken.insert(prefix + part);
+    const std::vector<std::string> format =
+        parts.has("format") ? parts.read("format").words : std::vector<std::string>();
+    const Shape shape = sparse_shape(to_doubles(parts.read("shape")));
+    prefix.erase(prefix.find_last_not_of("_./") + 1);
+    file->add({prefix.empty() && !parts.has("format") ? name : prefix, shape},
+              [=] { return read_sparse_parts(parts, shape, format.empty() ? "" : format[0]); });
+  }
+  for (const std::string& name : members->order) {
+    if (taken.contains(name)) continue;
+    const NpzMember& member = members->by_name[name];
+    file->add(member.variable, [archive, entry = member.entry, file_bytes] {
+      Source source = open_entry(archive, entry, file_bytes);
+      return read_npy(source);
+    });
   }
   return file;
 }
 
 std::string npz_archive(const std::vector<std::pair<std::string, std::string>>& files) {
   constexpr time_t kFixedTime = 946'771'200;  // The same arrays give the same archive.
+  double total = 0;
+  for (const auto& file : files) total += static_cast<double>(file.second.size());
+  require_memory(2 * total, "making the .npz archive");
   // Everything here happens in memory, so nothing else can fail.
   const auto check = [](bool succeeded) {
     if (!succeeded) throw std::bad_alloc();

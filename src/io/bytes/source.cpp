@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <fstream>
 #include <limits>
 #include <memory>
 #include <system_error>
@@ -38,6 +39,11 @@ std::size_t read_gzip(gzFile file, char* buffer, std::size_t size) {
   return static_cast<std::size_t>(count);
 }
 
+std::size_t last_line_end(std::string_view bytes) {
+  const std::size_t feed = bytes.rfind('\n');
+  return feed != std::string_view::npos ? feed : bytes.rfind('\r');
+}
+
 }  // namespace
 
 Source Source::file(const std::filesystem::path& path) {
@@ -58,6 +64,18 @@ Source Source::file(const std::filesystem::path& path) {
                         : std::numeric_limits<double>::infinity());
   source.plain_file_ = regular && plain && path != "-";
   return source;
+}
+
+Source Source::stored(const std::filesystem::path& path, double place) {
+  const auto file = std::make_shared<std::ifstream>(path, std::ios::binary | std::ios::ate);
+  if (!*file) refuse_unreadable();
+  const auto length = static_cast<double>(file->tellg());
+  file->seekg(static_cast<std::streamoff>(place));
+  return {[file](char* buffer, std::size_t size) {
+            if (file->read(buffer, static_cast<std::streamsize>(size)).bad()) refuse_unreadable();
+            return static_cast<std::size_t>(file->gcount());
+          },
+          length - place};
 }
 
 Source Source::memory(std::string_view bytes) {
@@ -101,12 +119,21 @@ void Source::read(char* buffer, std::size_t size) {
   }
 }
 
+void Source::skip(std::size_t size) {
+  std::string block(std::min(size, kBytesPerRead), '\0');
+  for (; size > 0; size -= block.size()) {
+    block.resize(std::min(size, block.size()));
+    read(block.data(), block.size());
+  }
+}
+
 std::string Source::rest() {
   std::string bytes;
+  std::size_t line_start = 0;
   // One byte more than a plain file holds finds its end without growing.
   std::size_t room = plain_file_ ? static_cast<std::size_t>(most_bytes_) + 1 : kGzipBuffer;
   for (;; room *= 2) {
-    require_memory(static_cast<double>(room + bytes.size()), "reading its text");
+    require_memory(static_cast<double>(plain_file_ ? room : bytes.size()), "reading its text");
     bytes.reserve(room);
     advise_huge_pages(bytes.data(), room);
     while (bytes.size() < room) {
@@ -114,6 +141,12 @@ std::string Source::rest() {
       const std::size_t wanted = std::min(room - held, kBytesPerRead);
       bytes.resize(held + wanted);
       bytes.resize(held + read_some(bytes.data() + held, wanted));
+      const std::size_t line_end = last_line_end(std::string_view(bytes).substr(held));
+      if (line_end != std::string_view::npos) line_start = held + line_end;
+      if (bytes.size() - line_start > kLongestLine) {
+        throw InputError(text("a line is longer than the limit of ",
+                              describe_bytes(double{kLongestLine}), "; use .npy"));
+      }
       if (bytes.size() < held + wanted) return bytes;
     }
   }

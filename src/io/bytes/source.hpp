@@ -11,6 +11,8 @@ namespace lnrsi::io {
 /// Deflate, which gzip, zip and MAT files use, expands data by no more than this.
 inline constexpr double kMostExpansion = 1032;
 
+inline constexpr std::size_t kLongestLine = 64U << 20U;
+
 /// Bytes that are read once, from start to end, so that a pipe serves as well as a file.
 class Source {
  public:
@@ -22,6 +24,8 @@ class Source {
 
   /// A file, or standard input for "-". gzip is undone.
   [[nodiscard]] static Source file(const std::filesystem::path& path);
+  /// The bytes of a file as they are, from some place on.
+  [[nodiscard]] static Source stored(const std::filesystem::path& path, double place = 0);
   /// `bytes` must outlive the source.
   [[nodiscard]] static Source memory(std::string_view bytes);
 
@@ -34,7 +38,8 @@ class Source {
   void require(double bytes) const;
   /// Reads exactly `size` bytes.
   void read(char* buffer, std::size_t size);
-  /// Reads everything that is left, within the memory budget.
+  void skip(std::size_t size);
+  /// Reads the text that is left, within the memory budget and the limit on a line.
   [[nodiscard]] std::string rest();
   /// Refuses further bytes. Reaching the end also verifies the checksum of compressed data.
   void expect_end();

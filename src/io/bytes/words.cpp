@@ -1,6 +1,9 @@
 #include "io/bytes/words.hpp"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
 #include <cstdint>
 
 #include <iconv.h>
@@ -42,6 +45,15 @@ std::string lower_case(std::string_view text) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   }
   return lower;
+}
+
+std::string spell_number(double value) {
+  constexpr double kLongestWhole = 1e18;
+  if (value == std::floor(value) && std::abs(value) < kLongestWhole) {
+    return std::to_string(static_cast<long long>(value));
+  }
+  std::array<char, 32> digits = {};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
 }
 
 std::string to_utf8(std::string_view bytes, const char* encoding) {

@@ -19,6 +19,9 @@ namespace lnrsi::io {
 /// ASCII letters only, whatever the locale.
 [[nodiscard]] std::string lower_case(std::string_view text);
 
+/// The shortest digits that give the number. A whole one has no point and no exponent.
+[[nodiscard]] std::string spell_number(double value);
+
 /// Decodes text whose file states its encoding, such as "UTF-16LE".
 [[nodiscard]] std::string to_utf8(std::string_view bytes, const char* encoding);
 

@@ -101,6 +101,29 @@ bool is_missing(std::string_view cell) {
   return cell.empty() || (cell.size() <= 4 && is_among(lower_case(cell), kMissingWords));
 }
 
+std::vector<double> missing_numbers(const std::vector<std::string>& missing) {
+  std::vector<double> numbers;
+  for (const std::string& word : missing) {
+    if (const auto value = parse_number(word)) numbers.push_back(*value);
+  }
+  return numbers;
+}
+
+std::optional<double> parse_logical(std::string_view cell) {
+  if (cell.size() > "false"sv.size() || (!cell.ends_with('e') && !cell.ends_with('E'))) return {};
+  const std::string lower = lower_case(cell);
+  return lower == "true" || lower == "false" ? std::optional<double>(lower == "true")
+                                             : std::nullopt;
+}
+
+std::string normal_word(const std::string& word, NumberStyle style) {
+  const std::string_view digits =
+      std::string_view(word).substr(0, word.size() - (word.ends_with(".0") ? 2 : 0));
+  if (is_whole_number(digits)) return std::string(digits);
+  const auto value = parse_number(word, style);
+  return value ? spell_number(*value) : word;
+}
+
 bool is_whole_number(std::string_view cell) {
   if (cell.starts_with('-')) cell.remove_prefix(1);
   return !cell.empty() && cell.find_first_not_of(kDigits) == std::string_view::npos;
@@ -109,7 +132,7 @@ bool is_whole_number(std::string_view cell) {
 CellKind classify_cell(std::string_view cell) {
   if (cell.empty()) return CellKind::empty;
   if (is_missing(cell)) return CellKind::missing;
-  if (is_number_in_any_style(cell)) return CellKind::number;
+  if (is_number_in_any_style(cell) || parse_logical(cell)) return CellKind::number;
   return is_decorated_number(cell) ? CellKind::decorated : CellKind::text;
 }
 

@@ -16,36 +16,6 @@ constexpr std::size_t kSampleBytes = 1U << 15U;
 constexpr std::size_t kLeastSampleRecords = 12;
 constexpr std::size_t kMostSampleRecords = 2000;
 
-Sample sample_with(std::string_view content, char delimiter) {
-  Sample sample{delimiter, std::make_unique<RecordReader>(content, delimiter)};
-  std::size_t rows = 0;
-  std::size_t bytes = 0;
-  for (Record record; rows < kMostSampleRecords && sample.reader->next(record);) {
-    check_interrupt();
-    if (record.filled_size() == 0) continue;
-    // Only the last of several comment lines can be a header.
-    if (record.is_comment && !sample.records.empty() && sample.records.back().is_comment) {
-      sample.records.pop_back();
-    }
-    sample.records.push_back(record);
-    if (record.is_comment) continue;
-    for (const std::string_view cell : record.cells) bytes += cell.size() + 1;
-    if (++rows >= kLeastSampleRecords && bytes > kSampleBytes) break;
-  }
-  while (!sample.records.empty() && sample.records.back().is_comment) sample.records.pop_back();
-  std::map<std::size_t, std::size_t> counts;
-  std::size_t commonest = 0;
-  for (const Record& record : std::span(sample.records).subspan(sample.records.size() / 2)) {
-    if (record.is_comment) continue;
-    const std::size_t width = record.cells.size();
-    if (std::pair(++counts[width], width) > std::pair(commonest, sample.width)) {
-      commonest = counts[width];
-      sample.width = width;
-    }
-  }
-  return sample;
-}
-
 struct DelimiterFit {
   std::size_t digits = 0;  ///< In the cells that are numbers.
   bool is_clean = false;   ///< The rows are of one width, and hold no text.
@@ -69,6 +39,18 @@ DelimiterFit measure_fit(const Sample& sample) {
   return fit;
 }
 
+/// Whether most rows have this character within a cell of text, before its end.
+bool words_hold(const Sample& sample, char character) {
+  const auto holds = [&](std::string_view cell) {
+    const std::size_t at = cell.find(character);
+    return at != std::string_view::npos && at + 1 < cell.size() &&
+           classify_cell(cell) == CellKind::text;
+  };
+  const std::vector<const Record*> body = sample.body();
+  const auto row_holds = [&](const Record* row) { return std::ranges::any_of(row->cells, holds); };
+  return 2 * std::ranges::count_if(body, row_holds) > std::ssize(body);
+}
+
 }  // namespace
 
 std::vector<const Record*> Sample::body() const {
@@ -79,14 +61,55 @@ std::vector<const Record*> Sample::body() const {
   return rows;
 }
 
-Sample sample_table(std::string_view content, std::string_view delimiters) {
+Sample sample_with(std::string_view content, char delimiter,
+                   const std::vector<std::string>& missing, std::size_t named_width) {
+  Sample sample{delimiter, std::make_unique<RecordReader>(content, delimiter)};
+  sample.reader->expect_named_rows(named_width);
+  std::size_t rows = 0;
+  std::size_t bytes = 0;
+  for (Record record; rows < kMostSampleRecords && sample.reader->next(record);) {
+    check_interrupt();
+    if (record.filled_size() == 0) continue;
+    // Only the last of several comment lines can be a header.
+    if (record.is_comment && !sample.records.empty() && sample.records.back().is_comment) {
+      sample.records.pop_back();
+    }
+    for (std::string_view& cell : record.cells) {
+      if (std::ranges::find(missing, cell) != missing.end() && !parse_number(cell)) cell = "NA";
+    }
+    sample.records.push_back(record);
+    if (record.is_comment) continue;
+    for (const std::string_view cell : record.cells) bytes += cell.size() + 1;
+    if (++rows >= kLeastSampleRecords && bytes > kSampleBytes) break;
+  }
+  while (!sample.records.empty() && sample.records.back().is_comment) sample.records.pop_back();
+  std::map<std::size_t, std::size_t> counts;
+  std::size_t commonest = 0;
+  for (const Record& record : std::span(sample.records).subspan(sample.records.size() / 2)) {
+    if (record.is_comment) continue;
+    const std::size_t width = record.cells.size();
+    if (std::pair(++counts[width], width) > std::pair(commonest, sample.width)) {
+      commonest = counts[width];
+      sample.width = width;
+    }
+  }
+  return sample;
+}
+
+Sample sample_table(std::string_view content, std::string_view delimiters,
+                    const std::vector<std::string>& missing) {
   std::vector<std::pair<Sample, std::size_t>> candidates;
   std::size_t most_digits = 0;
   for (const char delimiter : delimiters) {
-    Sample sample = sample_with(content, delimiter);
+    Sample sample = sample_with(content, delimiter, missing);
     if (sample.width < 2) continue;
     const DelimiterFit fit = measure_fit(sample);
     if (fit.is_clean) return sample;
+    // Spaces must not win by the digits within words, as in "option 1,option 2".
+    const auto divides_words = [&](auto& rival) {
+      return words_hold(sample, rival.first.delimiter);
+    };
+    if (delimiter == kBlanks && std::ranges::any_of(candidates, divides_words)) continue;
     most_digits = std::max(most_digits, fit.digits);
     candidates.emplace_back(std::move(sample), fit.digits);
   }
@@ -94,7 +117,7 @@ Sample sample_table(std::string_view content, std::string_view delimiters) {
   for (auto& [sample, digits] : candidates) {
     if (2 * digits >= most_digits) return std::move(sample);
   }
-  return sample_with(content, kWholeLine);
+  return sample_with(content, kWholeLine, missing);
 }
 
 NumberStyle infer_number_style(std::span<const Record> rows,

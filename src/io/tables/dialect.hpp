@@ -23,8 +23,14 @@ struct Sample {
 };
 
 /// Samples the text under the one of `delimiters` that best divides it into numbers.
-/// A tie goes to the earlier one.
-[[nodiscard]] Sample sample_table(std::string_view content, std::string_view delimiters);
+/// A tie goes to the earlier one. Cells that the user calls `missing` become NA.
+[[nodiscard]] Sample sample_table(std::string_view content, std::string_view delimiters,
+                                  const std::vector<std::string>& missing);
+
+/// Samples it under one delimiter. `named_width` is for RecordReader::expect_named_rows().
+[[nodiscard]] Sample sample_with(std::string_view content, char delimiter,
+                                 const std::vector<std::string>& missing,
+                                 std::size_t named_width = 0);
 
 /// The style of the numbers in the given columns. Refuses numbers such as 1,234 when nothing shows
 /// whether they are whole.

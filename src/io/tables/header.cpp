@@ -11,7 +11,7 @@
 namespace lnrsi::io {
 namespace {
 
-using Columns = std::vector<std::size_t>;
+using Places = std::vector<std::size_t>;
 using Records = std::span<const Record>;
 
 /// Below these sizes, a row of data may count or climb by chance.
@@ -33,7 +33,7 @@ struct CellTally {
   std::size_t words = 0;
 };
 
-CellTally tally_cells(const Record& record, const Columns& columns) {
+CellTally tally_cells(const Record& record, const Places& columns) {
   CellTally tally;
   for (const std::size_t column : columns) {
     if (column >= record.cells.size()) break;
@@ -58,6 +58,19 @@ bool has_reserved_name(Records rows) {
   return false;
 }
 
+/// In a table of categories, the words of the first row recur below it unless they are headings.
+bool has_unrepeated_words(Records rows) {
+  std::size_t categories = 0;
+  for (std::size_t column = 0; column < rows[0].cells.size(); ++column) {
+    std::set<std::string_view> below;
+    for (const Record& row : rows.subspan(1)) below.insert(cell_at(row, column));
+    if (below.empty() || 2 * below.size() >= rows.size()) continue;
+    if (below.contains(rows[0].cells[column])) return false;
+    ++categories;
+  }
+  return categories >= 2;
+}
+
 /// In a table of words, only a name such as "label" or a row's empty cells tell a title from data.
 std::size_t find_first_wordy_row(Records records, std::size_t least_cells) {
   constexpr std::size_t kMostTitles = 10;
@@ -70,7 +83,7 @@ std::size_t find_first_wordy_row(Records records, std::size_t least_cells) {
   return std::ranges::find_if(records, is_full) - records.begin();
 }
 
-std::size_t find_first_row(const Sample& sample, const Columns& numeric, std::size_t least_cells) {
+std::size_t find_first_row(const Sample& sample, const Places& numeric, std::size_t least_cells) {
   if (numeric.empty()) return find_first_wordy_row(sample.records, least_cells);
   const auto is_surely_data = [&](const Record& record) {
     return !record.is_comment && record.cells.size() >= least_cells &&
@@ -97,7 +110,7 @@ std::size_t find_first_row(const Sample& sample, const Columns& numeric, std::si
 }
 
 /// Whether the first row is 0, 1, 2 and so on, as pandas names the columns of an array.
-bool has_counting_names(Records rows, Columns numeric) {
+bool has_counting_names(Records rows, Places numeric) {
   const bool has_corner = rows[0].cells[0].empty();
   if (has_corner) std::erase(numeric, 0);
   for (std::size_t i = 0; i < numeric.size(); ++i) {
@@ -116,7 +129,7 @@ bool has_counting_names(Records rows, Columns numeric) {
 
 /// Whether the first row alone climbs or falls steadily, and lies apart from the values below it,
 /// as the wavelengths above spectra do.
-bool has_axis_names(Records rows, Columns numeric) {
+bool has_axis_names(Records rows, Places numeric) {
   std::erase_if(numeric,
                 [&](std::size_t c) { return c == 0 && std::isnan(number_at(rows[0], 0)); });
   if (numeric.size() < kSurelyClimbing || rows.size() < kSurelyClimbing) return false;
@@ -155,7 +168,9 @@ std::vector<std::string> fitted_names(const Record& record, Records rows, std::s
     names.insert(names.begin(), "");
   }
   names.resize(width);
-  if (names[0].size() > 1 && names[0][0] == '#') names[0].erase(0, 1);
+  if (const auto start = names[0].find_first_not_of('#'); start != std::string::npos) {
+    names[0].erase(0, start);
+  }
   return names;
 }
 
@@ -195,7 +210,7 @@ void refuse_unfitted_names(const Sample& sample, std::size_t first_row, bool is_
 
 }  // namespace
 
-Header find_header(const Sample& sample, const Columns& numeric, std::size_t least_cells,
+Header find_header(const Sample& sample, const Places& numeric, std::size_t least_cells,
                    std::optional<bool> stated) {
   Header header{find_first_row(sample, numeric, least_cells)};
   const std::size_t above = header.first_row;
@@ -205,7 +220,8 @@ Header find_header(const Sample& sample, const Columns& numeric, std::size_t lea
   const bool is_only_comment = above == 1 && sample.records[0].is_comment;
   if (stated != false && (!is_named || is_only_comment) &&
       ((stated == true && header.names.empty()) || has_reserved_name(rows) ||
-       has_counting_names(rows, numeric) || has_axis_names(rows, numeric))) {
+       (numeric.empty() && has_unrepeated_words(rows)) || has_counting_names(rows, numeric) ||
+       has_axis_names(rows, numeric))) {
     header.names.assign(rows[0].cells.begin(), rows[0].cells.end());
     header.names.resize(sample.width);
     ++header.first_row;

@@ -10,6 +10,7 @@
 #include "base/job.hpp"
 #include "base/text.hpp"
 #include "io/bytes/words.hpp"
+#include "io/tables/cells.hpp"
 #include "io/tables/digits.hpp"
 #include "lnrsi/types.hpp"
 
@@ -18,6 +19,8 @@ namespace {
 
 /// Keeps a quote that never closes from swallowing the file.
 constexpr std::ptrdiff_t kMostLinesInRecord = 10'000;
+
+constexpr std::size_t kLongLine = 1U << 18U;
 
 bool is_blank_character(char c) { return c == ' ' || c == '\t'; }
 
@@ -39,6 +42,16 @@ std::size_t comment_sign(std::string_view line) {
 void check_line_length(std::size_t cells) {
   if (cells <= kMostColumns) return;
   throw InputError(text("a line has more than the limit of ", kMostColumns, " cells; use .npy"));
+}
+
+/// For its cells as they grow, and for libcsv's copies of it.
+void require_room_for(std::string_view line, char delimiter) {
+  constexpr double kBytesPerCell = 3 * (sizeof(std::string_view) + sizeof(double));
+  const std::size_t cells =
+      std::min<std::size_t>(std::ranges::count(line, delimiter), kMostColumns);
+  const double copies = line.find('"') == std::string_view::npos ? 0 : 3;
+  require_memory(kBytesPerCell * double(cells) + copies * double(line.size()),
+                 "reading a long line");
 }
 
 struct Separator {
@@ -108,7 +121,7 @@ bool starts_like_utf16(std::string_view start) {
 
 void normalise_text(std::string& content) {
   if (starts_like_utf16(content)) {
-    require_memory(2.5 * static_cast<double>(content.size()), "decoding its text");
+    require_memory(1.5 * static_cast<double>(content.size()), "decoding its text");
     content = to_utf8(content, "UTF-16");
   }
   if (content.starts_with("\xef\xbb\xbf")) content.erase(0, 3);
@@ -201,13 +214,28 @@ bool RecordReader::split_quoted(Record& record) {
   return found.complete;
 }
 
+bool RecordReader::is_row_like_comment(std::string_view line, Record& record) const {
+  record.cells.clear();
+  record.values.clear();
+  if (!split_plain(line, record) || record.cells.size() < 2) return false;
+  const std::string_view name = record.cells[0];
+  if (record.cells.size() == named_width_ && (name.size() == 1 || name.starts_with("##")))
+    return true;
+  // A word piece such as ##ing, beside a number.
+  const bool is_piece = name.starts_with("##") && name.find(' ') == std::string_view::npos &&
+                        name.find_first_not_of('#') != std::string_view::npos;
+  return is_piece && classify_cell(record.cells.back()) == CellKind::number;
+}
+
 bool RecordReader::next(Record& record) {
   while (offset_ < content_.size()) {
     record.offset = offset_;
     record.line = line_;
     const std::string_view line = take_line();
     if (without_blanks(line).empty()) continue;
-    const std::size_t sign = comment_sign(line);
+    if (line.size() > kLongLine) require_room_for(line, delimiter_);
+    std::size_t sign = comment_sign(line);
+    if (sign > 0 && is_row_like_comment(line, record)) sign = 0;
     record.is_comment = sign > 0;
     record.cells.clear();
     record.values.clear();

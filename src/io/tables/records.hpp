@@ -42,6 +42,10 @@ class RecordReader {
   /// Fills Record::values from now on, so that the digits are passed over only once.
   void read_numbers(char decimal_mark) { mark_ = decimal_mark == delimiter_ ? '\0' : decimal_mark; }
 
+  /// In a table whose rows start with a name, a line such as "## a,1,2" or "# 1 2" is a row if it
+  /// has this many cells.
+  void expect_named_rows(std::size_t width) { named_width_ = width; }
+
   /// False at the end. The cells stay valid until release().
   bool next(Record& record);
   void release() { unquoted_.clear(); }
@@ -49,12 +53,14 @@ class RecordReader {
  private:
   bool split_plain(std::string_view line, Record& record) const;
   bool split_quoted(Record& record);
+  bool is_row_like_comment(std::string_view line, Record& record) const;
   std::string_view take_line();
 
   std::string_view content_;
   char delimiter_;
   char mark_ = '\0';
   std::ptrdiff_t line_;
+  std::size_t named_width_ = 0;
   std::size_t offset_ = 0;
   std::deque<std::string> unquoted_;
 };

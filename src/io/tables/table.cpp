@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <deque>
 #include <limits>
+#include <unordered_map>
 #include <utility>
 
 #include "base/job.hpp"
@@ -18,6 +20,20 @@ namespace {
 
 constexpr std::size_t kBytesPerChunk = 1U << 18U;
 
+/// Numbers words by first appearance.
+class WordList {
+ public:
+  double place(std::string_view word) {
+    if (const auto found = places_.find(word); found != places_.end()) return found->second;
+    return places_[words.emplace_back(word)] = static_cast<double>(places_.size());
+  }
+
+  std::deque<std::string> words;
+
+ private:
+  std::unordered_map<std::string_view, double> places_;
+};
+
 /// Whole records that one task parses.
 struct TextChunk {
   std::string_view content;
@@ -25,6 +41,7 @@ struct TextChunk {
   Index first_row = 0;  ///< Where its rows go, if no earlier line is empty.
   Index rows = 0;
   Index passed_over = 0;  ///< Comments and rows of bare separators that have data below them.
+  std::vector<std::vector<std::string>> categories;  ///< As in the table, but its own.
 };
 
 LNRSI_VECTORISED Index count_character(std::string_view content, char wanted) {
@@ -65,7 +82,9 @@ Index cut_into_chunks(const Layout& layout, std::vector<TextChunk>& chunks) {
 /// The value of a cell that is not a plain number.
 double irregular_value(const Layout& layout, const Record& record, std::size_t column) {
   const std::string_view cell = record.cells[column];
-  const auto value = cell.empty() ? NAN : parse_number(cell, layout.style);
+  if (cell.empty() || std::ranges::count(layout.missing, cell) > 0) return NAN;
+  if (const auto logical = parse_logical(cell)) return *logical;
+  const auto value = parse_number(cell, layout.style);
   if (value && !std::isinf(*value)) return *value;
   if (is_missing(cell)) return NAN;
   const CellKind kind = classify_cell(cell);
@@ -85,7 +104,7 @@ double irregular_value(const Layout& layout, const Record& record, std::size_t c
 
 /// The first `leading_numbers` columns hold numbers.
 void store_row(const Layout& layout, std::size_t leading_numbers, const Record& record, Index row,
-               Table& table) {
+               std::vector<WordList>& categories, Table& table) {
   if (record.has_bad_quotes) {
     throw InputError(text("line ", record.line, " has a quote that is not closed properly"));
   }
@@ -107,6 +126,8 @@ void store_row(const Layout& layout, std::size_t leading_numbers, const Record& 
     const bool is_present = column < record.cells.size();
     if (kind == Column::Kind::words) {
       if (is_present) table.words[table.slots[column]][row] = record.cells[column];
+    } else if (kind == Column::Kind::categories) {
+      *numbers++ = categories[table.slots[column]].place(is_present ? record.cells[column] : "");
     } else if (is_present) {
       const double value = record.values[column];
       *numbers++ = std::isfinite(value) ? value : irregular_value(layout, record, column);
@@ -124,15 +145,46 @@ void parse_chunk(const Layout& layout, TextChunk& chunk, Table& table) {
                                                       return column.kind != Column::Kind::numbers;
                                                     }) -
                                layout.columns.begin();
+  reader.expect_named_rows(layout.named_width);
+  std::vector<WordList> categories(table.categories.size());
   Index waiting = 0;
   for (Record record; reader.next(record); reader.release()) {
     if (record.is_comment || record.filled_size() == 0) {
       ++waiting;
       continue;
     }
-    store_row(layout, leading_numbers, record, chunk.first_row + chunk.rows++, table);
+    store_row(layout, leading_numbers, record, chunk.first_row + chunk.rows++, categories, table);
     chunk.passed_over += std::exchange(waiting, 0);
     if (chunk.content.size() > 2 * kBytesPerChunk) check_interrupt();
+  }
+  for (const WordList& list : categories)
+    chunk.categories.emplace_back(list.words.begin(), list.words.end());
+}
+
+/// Gives the chunks' words of each column one numbering.
+void join_categories(const std::vector<TextChunk>& chunks, Table& table) {
+  parallel_for(std::ssize(table.categories), [&](Index slot) {
+    WordList all;
+    for (const TextChunk& chunk : chunks) {
+      std::vector<double> places;
+      for (const std::string& word : chunk.categories[slot]) places.push_back(all.place(word));
+      for (Index row = chunk.first_row; !places.empty() && row < chunk.first_row + chunk.rows;
+           ++row) {
+        table.numbers(row, slot) = places[static_cast<std::size_t>(table.numbers(row, slot))];
+      }
+    }
+    table.categories[slot].assign(all.words.begin(), all.words.end());
+  });
+}
+
+void mark_missing_numbers(const std::vector<std::string>& missing, Table& table) {
+  for (const double value : missing_numbers(missing)) {
+    for (Index row = 0; row < table.numbers.rows(); ++row) {
+      for (Index slot = 0; slot < table.numbers.cols(); ++slot) {
+        const bool is_number = table.categories.empty() || table.categories[slot].empty();
+        if (is_number && table.numbers(row, slot) == value) table.numbers(row, slot) = NAN;
+      }
+    }
   }
 }
 
@@ -172,7 +224,7 @@ Table parse_table(const Layout& layout) {
                                                                : numeric++);
   }
   const auto row_bytes = double((numeric + 1) * sizeof(double) + wordy * sizeof(std::string));
-  require_memory(double(layout.rows.size()) + double(most_rows) * row_bytes, "reading the table",
+  require_memory(double(most_rows) * row_bytes, "reading the table",
                  "a float32 .npy file needs less");
   table.numbers = on_huge_pages<Matrix>(most_rows, numeric);
   table.words.resize(wordy);
@@ -183,8 +235,13 @@ Table parse_table(const Layout& layout) {
     column.resize(most_rows);
   });
   table.lines.resize(most_rows);
+  if (std::ranges::count(layout.columns, Column::Kind::categories, &Column::kind) > 0) {
+    table.categories.resize(numeric);
+  }
   parallel_for(std::ssize(chunks), [&](Index i) { parse_chunk(layout, chunks[i], table); });
+  join_categories(chunks, table);
   close_gaps(chunks, table);
+  mark_missing_numbers(layout.missing, table);
 
   Index passed_over = 0;
   for (const TextChunk& chunk : chunks) passed_over += chunk.passed_over;

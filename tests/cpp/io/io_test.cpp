@@ -13,6 +13,7 @@
 #include <matio.h>
 
 #include "io/bytes/output_file.hpp"
+#include "io/bytes/temporary.hpp"
 #include "io/writers.hpp"
 #include "lnrsi/cluster.hpp"
 

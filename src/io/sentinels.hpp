@@ -1,0 +1,11 @@
+#pragma once
+
+#include "lnrsi/io.hpp"
+
+namespace lnrsi::io {
+
+/// Makes NaN of a usual code for a missing entry, such as -999, where it lies far from the other
+/// values of most of the columns that hold it. A note names each such code.
+void mark_sentinels(Dataset& dense);
+
+}  // namespace lnrsi::io
