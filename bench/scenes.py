@@ -1,6 +1,6 @@
 """Generated videos with exact truth, and the scores of masks and tracks against it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import cv2
@@ -118,7 +118,7 @@ def track_owners(tracks: np.ndarray, owners: np.ndarray) -> np.ndarray:
 
 
 def clean_mask(mask: np.ndarray) -> np.ndarray:
-    """What lnrsi does to masks 240 high: a 5 x 5 median, a 5 x 5 closing and hole filling."""
+    """The usual clean-up of a peer's mask: a 5 x 5 median, a 5 x 5 closing and hole filling."""
     smooth = cv2.medianBlur(mask.astype(np.uint8), 5)
     padded = np.pad(cv2.morphologyEx(smooth, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)), 1)
     cv2.floodFill(padded, None, (0, 0), 2)
@@ -140,6 +140,12 @@ def write_video(path: Path, frames: Sequence[np.ndarray] | np.ndarray, codec: st
         writer.write(frame)
     writer.release()
     return path
+
+
+def read_video(path: Path) -> Iterator[np.ndarray]:
+    capture = cv2.VideoCapture(str(path))
+    while (frame := capture.read()[1]) is not None:
+        yield frame
 
 
 def read_images(folder: Path, mode: int = cv2.IMREAD_GRAYSCALE) -> np.ndarray:

@@ -1,144 +1,141 @@
-"""Background subtraction beside OpenCV and pyrpca.
+"""Background subtraction beside OpenCV's MOG2 and KNN, and a per-pixel median.
 
-pyrpca takes minutes on the whole highway clip, so it gets the first frames unless --full is given.
+The peers' masks are cleaned, and get the better of their settings on each set of clips. OpenCV's
+models start empty, so they see the first frames once before they are scored.
 """
 
-import argparse
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import cv2
 import datasets
+import lnrsi
 import numpy as np
 import scenes
-from common import COMMAND, Run, print_table, run, timed
+from common import COMMAND, print_table, run, timed
 
-PEERS = {"MOG2": cv2.createBackgroundSubtractorMOG2, "KNN": cv2.createBackgroundSubtractorKNN}
-# OpenCV's models start empty, so masks are also scored without the first frames.
+OPENCV = {"MOG2": cv2.createBackgroundSubtractorMOG2, "KNN": cv2.createBackgroundSubtractorKNN}
 WARM_UP = 100
-PYRPCA_FRAMES = 100
-PYRPCA_THRESHOLDS = (3, 5, 10, 15, 20, 30)
+SHADOW_LEVEL = 127
+MEDIAN_THRESHOLDS = (15, 20, 30, 40)
+SET_ASIDE = ("CAVIAR1", "IBMtest2")
+SCENE_SEEDS = (11, 12, 13)
+
+Clip = tuple[np.ndarray, np.ndarray]
 
 
-def subtract(source: Path, output: Path) -> tuple[np.ndarray, Run]:
-    shutil.rmtree(output, ignore_errors=True)
-    cost = run(COMMAND, "background", source, "-o", output, "--quiet")
-    return scenes.read_images(output / "masks"), cost
+def opencv_levels(name: str, frames: np.ndarray) -> list[np.ndarray]:
+    model = OPENCV[name]()
+    for frame in frames[:WARM_UP]:
+        model.apply(frame)
+    return [model.apply(frame) for frame in frames]
 
 
-def frame_folder(folder: Path, files: Sequence[Path]) -> Path:
-    folder.mkdir()
-    for number, file in enumerate(files):
-        shutil.copyfile(file, folder / f"{number:06}{file.suffix}")
-    return folder
+def median_levels(frames: np.ndarray) -> list[np.ndarray]:
+    median = np.median(frames[::2], 0).astype(np.uint8)
+    return [np.atleast_3d(cv2.absdiff(frame, median)).max(2) for frame in frames]
 
 
-def peer_seconds(name: str, files: Sequence[Path], output: Path) -> float:
-    """The same job as the command's: read, subtract, clean and write."""
-
-    def job() -> None:
-        model = PEERS[name]()
-        for file in files:
-            mask = scenes.clean_mask(model.apply(cv2.imread(str(file))) > 0)
-            cv2.imwrite(str(output / f"{file.stem}.png"), mask)
-
-    output.mkdir()
-    return timed(job)[1]
+PEERS: dict[str, tuple[Callable[[np.ndarray], list[np.ndarray]], Sequence[int]]] = {
+    **{name: (partial(opencv_levels, name), (0, SHADOW_LEVEL)) for name in OPENCV},
+    "Median": (median_levels, MEDIAN_THRESHOLDS),
+}
 
 
-def peer_masks(name: str, frames: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """Cleaned masks, with shadows counted in whichever way scores better."""
-    model = PEERS[name]()
-    levels = [model.apply(frame) for frame in frames]
-    choices = [np.array([scenes.clean_mask(m > shadow) for m in levels]) for shadow in (0, 127)]
-    return max(choices, key=lambda masks: scenes.f_measure(masks, truth))
+def f_measures(clips: Iterable[Clip]) -> np.ndarray:
+    """Clips x programs, ours first."""
+    ours, theirs = [], {name: [] for name in PEERS}
+    for frames, truth in clips:
+        ours.append(scenes.f_measure(lnrsi.subtract_background(frames).masks, truth))
+        for name, (levels_of, thresholds) in PEERS.items():
+            levels = levels_of(frames)
+            masks = (np.array([scenes.clean_mask(one > t) for one in levels]) for t in thresholds)
+            theirs[name].append([scenes.f_measure(each, truth) for each in masks])
+    best = (np.array(tried)[:, np.mean(tried, 0).argmax()] for tried in theirs.values())
+    return np.column_stack([ours, *best])
 
 
-def score(masks: np.ndarray, truth: np.ndarray, first: int = 0) -> str:
-    return f"{scenes.f_measure(masks[first:], truth[first:]):.3f}"
+def row(name: str, scores: np.ndarray) -> list[object]:
+    return [name, *(f"{score:.3f}" for score in np.atleast_2d(scores).mean(0))]
 
 
-def highway_rows(clip: Path, truth: np.ndarray, work: Path) -> Iterator[list[object]]:
-    masks, cost = subtract(clip, work / "ours")
-    yield [
-        "`lnrsi background`",
-        score(masks, truth),
-        score(masks, truth, WARM_UP),
-        cost.seconds,
-        1.0,
-    ]
-    frames = scenes.read_images(clip, cv2.IMREAD_COLOR)
-    for name in PEERS:
-        seconds = peer_seconds(name, sorted(clip.iterdir()), work / name)
-        masks = peer_masks(name, frames, truth)
-        yield [
-            name,
-            score(masks, truth),
-            score(masks, truth, WARM_UP),
-            seconds,
-            seconds / cost.seconds,
-        ]
-
-
-def pyrpca_rows(clip: Path, truth: np.ndarray, work: Path) -> Iterator[list[object]]:
-    from pyrpca import rpca_pcp_ialm
-
-    part = frame_folder(work / "part", sorted(clip.iterdir())[: len(truth)])
-    masks, cost = subtract(part, work / "ours")
-    yield ["`lnrsi background`, colour, files to files", score(masks, truth), cost.seconds, 1.0]
-    pixels = scenes.read_images(part).reshape(len(truth), -1).T.astype(float)
-    (_, sparse), seconds = timed(lambda: rpca_pcp_ialm(pixels, len(pixels) ** -0.5, verbose=False))
-    sizes = np.abs(sparse.T).reshape(truth.shape)
-    best = max(
-        score(np.array([scenes.clean_mask(size > threshold) for size in sizes]), truth)
-        for threshold in PYRPCA_THRESHOLDS
+def real_rows(highway: Clip) -> Iterator[list[object]]:
+    files = sorted(datasets.folder("sbi").glob("*.mp4"))
+    scores = f_measures(
+        (np.array([*scenes.read_video(file)]), np.load(file.with_suffix(".npz"))["masks"])
+        for file in files
     )
-    yield ["pyrpca, grey, the call alone, best threshold", best, seconds, seconds / cost.seconds]
+    aside = np.array([file.stem in SET_ASIDE for file in files])
+    for file, own in zip(files, scores, strict=True):
+        yield row(file.stem, own)
+    yield row("SBI, tuned on", scores[~aside])
+    yield row("SBI, set aside", scores[aside])
+    yield row("SBI, all", scores)
+    yield row("Highway, tuned on", f_measures([highway]))
+
+
+def nuisance_rows() -> Iterator[list[object]]:
+    for kind in scenes.FIXED_CAMERA_SCENES:
+        yield row(kind, f_measures(scenes.fixed_camera(kind, seed=seed) for seed in SCENE_SEEDS))
+
+
+def opencv_job(name: str, frames: Iterable[np.ndarray], output: Path | None = None) -> None:
+    model = OPENCV[name]()
+    for number, frame in enumerate(frames):
+        mask = scenes.clean_mask(model.apply(frame) > SHADOW_LEVEL)
+        if output:
+            cv2.imwrite(str(output / f"{number:08}.png"), mask)
+
+
+def speed_rows(sources: Iterable[Path], work: Path) -> Iterator[list[object]]:
+    def frames_of(source: Path) -> Iterator[np.ndarray]:
+        if source.is_dir():
+            return (cv2.imread(str(file)) for file in sorted(source.iterdir()))
+        return scenes.read_video(source)
+
+    for source in sources:
+        name = source.parent.name if source.is_dir() else source.stem
+        ours = run(COMMAND, "background", source, "-o", work / name, "--quiet").seconds
+        peers = [timed(partial(opencv_job, peer, frames_of(source), work))[1] for peer in OPENCV]
+        yield [name, "files to files", ours, *(seconds / ours for seconds in peers)]
+        frames = np.array([*frames_of(source)])
+        ours = timed(partial(lnrsi.subtract_background, frames, on_frame=lambda *_: None))[1]
+        peers = [timed(partial(opencv_job, peer, frames))[1] for peer in OPENCV]
+        yield [name, "in memory", ours, *(seconds / ours for seconds in peers)]
 
 
 def length_rows(clip: Path, work: Path) -> Iterator[list[object]]:
-    files = sorted(clip.iterdir())
     for repeats in (1, 10):
-        source = frame_folder(work / f"times{repeats}", files * repeats)
+        files = sorted(clip.iterdir()) * repeats
+        source = work / f"times{repeats}"
+        source.mkdir()
+        for number, file in enumerate(files):
+            shutil.copyfile(file, source / f"{number:06}{file.suffix}")
         cost = run(COMMAND, "background", source, "-o", work / f"out{repeats}", "--quiet")
-        yield [len(files) * repeats, cost.seconds, cost.peak_mb]
-
-
-def nuisance_rows(work: Path) -> Iterator[list[object]]:
-    for kind in scenes.FIXED_CAMERA_SCENES:
-        _, truth = scene = scenes.fixed_camera(kind, seed=1)
-        video = scenes.write_video(work / "scene.avi", scene[0], "FFV1")
-        found = [subtract(video, work / "ours")[0], *(peer_masks(name, *scene) for name in PEERS)]
-        yield [kind, *(score(masks, truth, WARM_UP) for masks in found)]
+        yield [len(files), cost.seconds, cost.peak_mb]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--full", action="store_true", help="give pyrpca the whole clip")
-    full = parser.parse_args().full
     clip = datasets.folder("cdnet_highway") / "input"
     truth = scenes.read_images(clip.with_name("groundtruth"))
-    shared = truth if full else truth[:PYRPCA_FRAMES]
+    highway = scenes.read_images(clip, cv2.IMREAD_COLOR), truth
+    print_table("Real clips, F-measure", ["Clip", "lnrsi", *PEERS], real_rows(highway))
+    print_table(
+        f"Generated scenes, mean F-measure of {len(SCENE_SEEDS)} seeds",
+        ["Nuisance", "lnrsi", *PEERS],
+        nuisance_rows(),
+    )
     with tempfile.TemporaryDirectory() as folder:
-        work = Path(folder)
         print_table(
-            f"Highway, {len(truth)} frames, from files to cleaned masks",
-            ["Program", "F-measure", f"After frame {WARM_UP}", "Seconds", "Time / ours"],
-            highway_rows(clip, truth, work),
+            "Time to cleaned masks",
+            ["Clip", "Job", "Seconds", *(f"{name} / ours" for name in OPENCV)],
+            speed_rows([clip, *sorted(datasets.folder("sbi").glob("*.mp4"))], Path(folder)),
         )
-        print_table(
-            f"Highway, first {len(shared)} frames",
-            ["Program", "F-measure", "Seconds", "Time / ours"],
-            pyrpca_rows(clip, shared, work),
-        )
-        print_table("Highway, repeated", ["Frames", "Seconds", "Peak MB"], length_rows(clip, work))
-        print_table(
-            f"Generated fixed-camera scenes, F-measure after frame {WARM_UP}",
-            ["Nuisance", "lnrsi", *PEERS],
-            nuisance_rows(work),
-        )
+        rows = length_rows(clip, Path(folder))
+        print_table("Highway, repeated", ["Frames", "Seconds", "Peak MB"], rows)
 
 
 if __name__ == "__main__":

@@ -172,8 +172,8 @@ def robust_pca(folder: Path, n: int, d: int) -> Case:
 
 
 def mog2(frames: np.ndarray) -> np.ndarray:
-    subtractor = cv2.createBackgroundSubtractorMOG2(detectShadows=False)
-    return np.array([subtractor.apply(frame) for frame in frames])
+    subtractor = cv2.createBackgroundSubtractorMOG2()
+    return np.array([scenes.clean_mask(subtractor.apply(frame) == 255) for frame in frames])
 
 
 def background(folder: Path, n: int, d: int) -> Case:

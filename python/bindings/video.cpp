@@ -15,11 +15,16 @@ std::optional<Frame> next_frame(nb::handle iterator) {
   const nb::gil_scoped_acquire gil;
   const nb::object item = nb::module_::import_("builtins").attr("next")(iterator, nb::none());
   if (item.is_none()) return std::nullopt;
-  const auto array = nb::cast<Packed<std::uint8_t, 3>>(item);
-  const std::int64_t* const shape = array.shape_ptr();
-  return Frame{{shape[0], shape[1]},
-               static_cast<int>(shape[2]),
-               {array.data(), array.data() + array.size()}};
+  Frame frame;
+  const auto take = [&]<typename Value>(std::vector<Value>& values) {
+    const auto array = nb::cast<Packed<Value, 3>>(item);
+    const std::int64_t* const shape = array.shape_ptr();
+    frame.shape = {shape[0], shape[1]};
+    frame.channels = static_cast<int>(shape[2]);
+    values.assign(array.data(), array.data() + array.size());
+  };
+  nb::cast<int>(item.attr("itemsize")) == 1 ? take(frame.pixels) : take(frame.deep_pixels);
+  return frame;
 }
 
 /// A path, or an iterator over H x W x channels arrays.
@@ -42,7 +47,8 @@ class Footage {
 nb::object frame_array(const Frame& frame) {
   std::vector<Index> shape{frame.shape.height, frame.shape.width};
   if (frame.channels > 1) shape.push_back(frame.channels);
-  return to_array(frame.pixels, shape);
+  return frame.deep_pixels.empty() ? to_array(frame.pixels, shape)
+                                   : to_array(frame.deep_pixels, shape);
 }
 
 nb::object call_subtract_background(nb::handle video, nb::handle on_frame,

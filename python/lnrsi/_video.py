@@ -14,17 +14,21 @@ from ._calls import PathLike, execution, warn_about
 Video = PathLike | Iterable[ArrayLike]
 
 
-def _frame(given: ArrayLike) -> Array:
+def _frame(given: ArrayLike, deep: bool) -> Array:
     frame = np.asarray(given)
     if frame.ndim not in (2, 3):
         raise ValueError(f"a frame's shape is {frame.shape}, but must be H x W or H x W x 3")
-    if frame.dtype != np.uint8:
+    if deep and frame.dtype.str[1:] == "u2":
+        frame = frame.astype(np.uint16, copy=False)  # It may be big-endian.
+    elif frame.dtype != np.uint8:
         raise ValueError(f"a frame holds {frame.dtype}; scale it to 0-255 and convert it to uint8")
     return np.ascontiguousarray(np.atleast_3d(frame))
 
 
-def _footage(video: Video) -> PathLike | Iterator[Array]:
-    return video if isinstance(video, str | os.PathLike) else map(_frame, video)
+def _footage(video: Video, deep: bool = False) -> PathLike | Iterator[Array]:
+    if isinstance(video, str | os.PathLike):
+        return video
+    return (_frame(frame, deep) for frame in video)
 
 
 class _Stack:
@@ -65,14 +69,14 @@ def subtract_background(
 
     Parameters
     ----------
-    video : path, or iterable of uint8 arrays of shape (H, W) or (H, W, 3)
+    video : path, or iterable of uint8 or uint16 arrays of shape (H, W) or (H, W, 3)
         A path names a video or a folder of frames, and needs OpenCV.
     window : int, optional
-        Frames that share one model. What stands still for half of them becomes background.
+        Frames that share one model. What stops stays foreground for at least this long.
     threshold : float, optional
         The least change of a channel that counts as foreground, from 1 to 254.
     clean_masks : bool, default=True
-        Remove specks from the masks and fill their holes.
+        Weigh each pixel's evidence with its neighbours', which removes specks and fills holes.
     on_frame : callable, optional
         Gets each frame's (mask, background, foreground) in order. Nothing is then kept, so memory
         does not grow with the video.
@@ -82,27 +86,27 @@ def subtract_background(
     Returns
     -------
     result : Bunch
-        `summary` is as in --json. Without `on_frame`, `masks` (F x H x W; 255 is foreground) and
-        `backgrounds` (shaped as the video) are uint8 arrays.
+        `summary` is as in --json. Without `on_frame`, `masks` is F x H x W, with 255 for
+        foreground, and `backgrounds` has the video's shape and depth.
     """
     expected = len(video) if isinstance(video, Sized) and not isinstance(video, str) else 0
     masks, backgrounds = _Stack(expected), _Stack(expected)
 
     def keep(mask: Array, background: Array, foreground: Array) -> None:
         frames = max(expected, masks.count + 1)
-        copies = 1.0 if frames == expected else 2.0
-        _core.require_memory(
-            copies * frames * (mask.nbytes + background.nbytes),
-            f"keeping {frames} frames",
-            "take each as it comes, with on_frame",
-            memory_limit=memory_limit,
-        )
+        if masks.count == 0 or frames > expected:  # Room for the stack, or for joining its blocks.
+            _core.require_memory(
+                frames * (mask.nbytes + background.nbytes),
+                f"keeping {frames} frames",
+                "take each as it comes, with on_frame",
+                memory_limit=memory_limit,
+            )
         masks.add(mask)
         backgrounds.add(background)
 
     with execution(n_jobs, memory_limit, verbose) as options:
         summary = _core.subtract_background(
-            _footage(video),
+            _footage(video, deep=True),
             on_frame or keep,
             window=window,
             threshold=threshold,

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "background/detection.hpp"
-#include "background/masks.hpp"
+#include "background/camera.hpp"
+#include "background/separation.hpp"
 #include "base/frames.hpp"
 #include "base/job.hpp"
 #include "base/text.hpp"
@@ -11,8 +11,14 @@
 namespace lnrsi {
 namespace {
 
-/// Frames separated at one time, spread over the threads.
-constexpr Index kSeparationBatch = 8;
+/// The most frames separated at one time.
+constexpr int kMostWorkers = 16;
+/// Each worker takes frames with this many pixels at a time, since threads are slow to meet.
+constexpr Index kPixelsPerTurn = 500000;
+/// Beside the window, frames are held while they are read and written.
+constexpr double kPassingFrames = 20;
+constexpr double kFramesPerWorker = 6;
+constexpr std::string_view kTravelRemedy = "use lnrsi motion VIDEO --masks DIR";
 /// With fewer frames, an object may hide a place in most of them.
 constexpr Index kFewFrames = 10;
 /// More foreground than this suggests that the camera moves.
@@ -27,38 +33,21 @@ void check_background_options(const BackgroundOptions& options) {
   }
 }
 
-/// Copies the frame under the mask over `part`, with black elsewhere. Returns the mask's area.
-Index cut_out(const Frame& frame, const Frame& mask, Frame& part) {
-  part = frame;
-  const Index pixels = std::ssize(mask.pixels);
-  Index area = 0;
-  for (Index start = 0; start < pixels;) {
-    const Index run = find_level(mask.pixels.data(), start, pixels, 255);
-    std::fill_n(part.pixels.begin() + start * frame.channels, (run - start) * frame.channels, 0);
-    start = find_level(mask.pixels.data(), run, pixels, 0);
-    area += start - run;
-  }
-  return area;
-}
-
 /// Holds the latest window of frames. A video's last frames share theirs with earlier ones, so
 /// that every model is learned on a full window.
 class Separator {
  public:
   Separator(const std::function<void(const Separation&)>& sink, const BackgroundOptions& options)
-      : sink_(sink), options_(options) {}
+      : sink_(sink), options_(options), workers_(std::min(kMostWorkers, thread_count())) {}
 
   void add(Frame frame) {
-    frame.deep_pixels = {};
-    if (std::ssize(window_) == options_.window) {
-      window_.pop_front();
+    if (!frame.deep_pixels.empty()) frame.pixels = std::vector<std::uint8_t>();
+    if (window_.size() == options_.window) {
+      window_.frames.pop_front();
     } else {
-      const double held = std::ssize(window_) + 3.0 * kSeparationBatch;
-      require_memory(held * frame.pixels.size() + scene_bytes(frame),
-                     text("a window of ", window_.size() + 1, " frames"),
-                     "use a shorter window or smaller frames");
+      require_room(frame);
     }
-    window_.push_back(std::move(frame));
+    window_.frames.push_back(std::move(frame));
     if (++frames_ - separated_ == options_.window) separate_pending();
   }
 
@@ -67,16 +56,21 @@ class Separator {
       throw InputError(text("a background needs at least 2 frames, but the video has ", frames_));
     }
     if (separated_ < frames_) separate_pending();
-    const auto [height, width] = window_[0].shape;
+    const auto [height, width] = window_.shape();
     const double share = static_cast<double>(foreground_pixels_) / frames_ / height / width;
     summary_.set("frames", std::int64_t{frames_});
     summary_.set("height", std::int64_t{height});
     summary_.set("width", std::int64_t{width});
-    summary_.set("window", std::int64_t{std::ssize(window_)});
+    summary_.set("window", std::int64_t{window_.size()});
     summary_.set("threshold", threshold_sum_ / frames_);
     summary_.set("foreground_share", share);
+    summary_.set("shaken_frames", std::int64_t{shaken_frames_});
     if (foreground_pixels_ == 0) summary_.notes.emplace_back("nothing moves: every mask is empty");
-    if (share > kSuspectForeground) {
+    if (first_travel_) {
+      summary_.warnings.push_back(
+          text("the camera moves, first in the window that starts at frame ", *first_travel_,
+               ", and the masks are wrong while it does; ", kTravelRemedy));
+    } else if (share > kSuspectForeground) {
       summary_.warnings.emplace_back("much of the picture is foreground; is the camera fixed?");
     }
     if (frames_ < kFewFrames) {
@@ -87,47 +81,83 @@ class Separator {
   }
 
  private:
-  void separate_pending() {
-    {
-      const Stage stage("learn the background", summary_);
-      learn_scene(window_, options_.threshold, scene_);
-    }
-    threshold_sum_ += static_cast<double>(scene_.least_threshold) * (frames_ - separated_);
-    std::vector<Separation> batch;
-    while (separated_ < frames_) {
-      batch.resize(std::min(kSeparationBatch, frames_ - separated_));
-      std::vector<Index> counts(batch.size());
-      {
-        const Stage stage("find the foreground", summary_);
-        parallel_for(std::ssize(batch),
-                     [&](Index i) { counts[i] = separate(separated_ + i, batch[i]); });
-      }
-      for (const Separation& separation : batch) sink_(separation);
-      for (const Index count : counts) foreground_pixels_ += count;
-      separated_ += std::ssize(batch);
-    }
+  void require_room(const Frame& frame) const {
+    const double frame_bytes =
+        frame.pixels.size() + sizeof(std::uint16_t) * frame.deep_pixels.size();
+    const double more =
+        (kPassingFrames + kFramesPerWorker * workers_.size() + 3.0 * batch_size(frame.shape)) *
+            frame_bytes +
+        scene_bytes(frame.shape, frame.channels) +
+        workers_.size() * FrameSeparator::bytes(frame.shape);
+    const double all = more + window_.size() * frame_bytes;
+    require_memory(all > memory_budget() ? all : more,
+                   text("a window of ", window_.size() + 1, " frames"),
+                   "use a shorter window, smaller frames or fewer threads");
   }
 
-  /// Reuses the storage of `parts`, and returns the foreground's area.
-  Index separate(Index index, Separation& parts) const {
-    const Index time = index - (frames_ - std::ssize(window_));
-    const Frame& frame = window_[time];
-    parts.index = index;
-    if (parts.background.pixels.empty()) parts.background = frame;
-    render_background(scene_, time, parts.background);
-    parts.mask = detect_foreground(scene_, frame, parts.background);
-    if (options_.clean_masks) clean_mask(parts.mask);
-    return cut_out(frame, parts.mask, parts.foreground);
+  void separate_pending() {
+    window_.scale = find_level_scale(window_.frames);
+    window_.remembers = separated_ > 0;
+    if (window_.remembers) window_.frames.push_front(std::move(last_background_));
+    {
+      const Stage stage("learn the background", summary_);
+      if (!steady_frames(window_)) note_travel();
+      learn_scene(window_, options_.threshold, scene_);
+    }
+    threshold_sum_ += scene_.threshold * (frames_ - separated_);
+    while (separated_ < frames_) separate_batch();
+    if (window_.remembers) window_.frames.pop_front();
+  }
+
+  /// A video that has been steady for a whole window is not thrown away for a later move.
+  void note_travel() {
+    if (separated_ == 0) {
+      throw InputError(text("the camera moves, so there is no one background; ", kTravelRemedy));
+    }
+    if (!first_travel_) first_travel_ = separated_;
+  }
+
+  void separate_batch() {
+    const Index count = std::min(batch_size(window_.shape()), frames_ - separated_);
+    const Index first = separated_ - (frames_ - window_.size());
+    batch_.resize(count);
+    std::vector<Index> areas(count);
+    {
+      const Stage stage("find the foreground", summary_);
+      parallel_for(std::ssize(workers_), [&](Index worker) {
+        for (Index i = worker; i < count; i += std::ssize(workers_)) {
+          areas[i] = workers_[worker].separate(window_, scene_, first + i, options_.clean_masks,
+                                               batch_[i]);
+        }
+      });
+    }
+    for (Index i = 0; i < count; ++i) {
+      batch_[i].index = separated_++;
+      sink_(batch_[i]);
+      foreground_pixels_ += areas[i];
+      if (window_.shifts[first + i] != Shift()) ++shaken_frames_;
+    }
+    if (separated_ == frames_) last_background_ = batch_.back().background;
+  }
+
+  [[nodiscard]] Index batch_size(ImageShape shape) const {
+    return std::ssize(workers_) * std::min(options_.window / 2 + Index{1},
+                                           pieces_for(kPixelsPerTurn, shape.height * shape.width));
   }
 
   const std::function<void(const Separation&)>& sink_;
   const BackgroundOptions& options_;
+  std::vector<FrameSeparator> workers_;
+  std::vector<Separation> batch_;
   Window window_;
+  Frame last_background_;
   Scene scene_;
   Summary summary_;
   Index frames_ = 0;
   Index separated_ = 0;
   Index foreground_pixels_ = 0;
+  Index shaken_frames_ = 0;
+  std::optional<Index> first_travel_;
   double threshold_sum_ = 0;
 };
 
@@ -138,7 +168,7 @@ Summary subtract_background(const FrameSource& source,
                             const BackgroundOptions& options) {
   const Job job(options.execution);
   check_background_options(options);
-  const FrameSource frames = checked_frames(source);
+  const FrameSource frames = checked_frames(source, Depth::either);
   Separator separator(sink, options);
   while (std::optional<Frame> frame = frames()) separator.add(*std::move(frame));
   return separator.finish();

@@ -9,70 +9,15 @@
 namespace lnrsi {
 namespace {
 
-/// Every fifth sample is tried as the commonest colour; 5 shares no factor with their layout.
-constexpr int kModeStride = 5;
-/// The widths of the robust loss in turn, and of the mode's kernel, as shares of the tolerance.
-constexpr float kLossWidths[] = {1.0F, 0.7F, 0.5F};
-constexpr float kModeWidth = 0.6F;
-/// The noise that the prior is weighed against, as a share of the tolerance.
-constexpr float kPriorNoise = 0.25F;
-/// A frame darker than this share of the usual gain cannot show a pixel's colour.
-constexpr float kLeastGain = 0.1F;
+/// The noise, in levels, that the priors are weighed against.
+constexpr float kPriorNoise = 4;
 
-/// Writes the colour, at unit gain, that the most samples are close to.
-LNRSI_VECTORISED void commonest_colour(const float* samples, const float* gains, int count,
-                                       int channels, float width, float* colour) {
-  const int stride = channels * kFitTile;
-  const int second = channels == 3 ? kFitTile : 0;  // Grey is read as three equal channels.
-  const int third = 2 * second;
-  float best[kFitTile] = {};
-  for (int trial = 0; trial < count; trial += kModeStride) {
-    if (gains[trial] < kLeastGain) continue;
-    const float* const tried = samples + trial * stride;
-    float support[kFitTile] = {};
-    for (int s = 0; s < count; ++s) {
-      const float* const seen = samples + s * stride;
-      const float gain = gains[s] / gains[trial];
-#pragma omp simd
-      for (int p = 0; p < kFitTile; ++p) {
-        const float gap = std::abs(seen[p] - gain * tried[p]) +
-                          std::abs(seen[second + p] - gain * tried[second + p]) +
-                          std::abs(seen[third + p] - gain * tried[third + p]);
-        support[p] += gap < 3 * width ? 3 * width - gap : 0;
-      }
-    }
-    for (int p = 0; p < kFitTile; ++p) {
-      if (support[p] <= best[p]) continue;
-      best[p] = support[p];
-      for (int i = p; i < stride; i += kFitTile) colour[i] = tried[i] / gains[trial];
-    }
-  }
-}
-
-/// Geman and McClure's weights, one for all of a pixel's channels. `fitted` is replaced by the
-/// weighted samples.
-LNRSI_VECTORISED void weigh_samples(const float* samples, int count, int channels, float width,
-                                    float* fitted, float* weights) {
-  const float scale = 1 / (channels * width * width);
+LNRSI_VECTORISED void weigh_samples(const float* samples, const float* weights, int count,
+                                    int channels, float* weighted) {
   for (int s = 0; s < count; ++s, weights += kFitTile) {
-    float squares[kFitTile] = {};
-    for (int c = 0; c < channels; ++c) {
-      const int start = (s * channels + c) * kFitTile;
+    for (int c = 0; c < channels; ++c, samples += kFitTile, weighted += kFitTile) {
 #pragma omp simd
-      for (int p = 0; p < kFitTile; ++p) {
-        const float gap = samples[start + p] - fitted[start + p];
-        squares[p] += gap * gap;
-      }
-    }
-#pragma omp simd
-    for (int p = 0; p < kFitTile; ++p) {
-      const float spread = 1 + scale * squares[p];
-      weights[p] = 1 / (spread * spread);
-    }
-    for (int c = 0; c < channels; ++c) {
-      const int start = (s * channels + c) * kFitTile;
-#pragma omp simd
-      for (int p = 0; p < kFitTile; ++p) fitted[start + p] = weights[p] * samples[start + p];
+      for (int p = 0; p < kFitTile; ++p) weighted[p] = weights[p] * samples[p];
     }
   }
 }
@@ -102,36 +47,65 @@ LNRSI_VECTORISED void solve_pixels(int rank, int channels, const float* ridges, 
   }
 }
 
+LNRSI_VECTORISED void find_scatter(const float* samples, const float* fitted, const float* weights,
+                                   int count, int channels, float* scatter) {
+  const int second = channels == 3 ? kFitTile : 0;  // Grey is three equal channels.
+  float sums[kScatterRows][kFitTile] = {};
+  for (int s = 0; s < count; ++s) {
+#pragma omp simd
+    for (int p = 0; p < kFitTile; ++p) {
+      const float a = samples[p] - fitted[p];
+      const float b = samples[second + p] - fitted[second + p];
+      const float c = samples[2 * second + p] - fitted[2 * second + p];
+      const float weight = weights[p];
+      sums[0][p] += weight * a * a;
+      sums[1][p] += weight * a * b;
+      sums[2][p] += weight * b * b;
+      sums[3][p] += weight * a * c;
+      sums[4][p] += weight * b * c;
+      sums[5][p] += weight * c * c;
+      sums[6][p] += weight;
+    }
+    samples += channels * kFitTile;
+    fitted += channels * kFitTile;
+    weights += kFitTile;
+  }
+  for (const auto& sum : sums) {
+    scatter = std::copy_n(sum, kFitTile, scatter);
+  }
+}
+
 }  // namespace
 
-PixelFit fit_pixels(const MatrixF& samples, const MatrixF& curves, const VectorF& variances,
-                    float tolerance) {
-  const int count = samples.rows();
-  const int channels = samples.cols() / kFitTile;
-  const int rank = curves.cols();
-  MatrixF curve_products(count, rank * rank);
-  for (int i = 0; i < rank; ++i) {
-    curve_products.middleCols(i * rank, rank) = curves.col(i).asDiagonal() * curves;
+PixelFit::PixelFit(const Lighting& lighting, const std::vector<Index>& times, int channels)
+    : samples(times.size(), channels * kFitTile),
+      weights(times.size(), kFitTile),
+      coefficients(lighting.curves.cols(), samples.cols()),
+      fitted(samples.rows(), samples.cols()),
+      curves_(lighting.curves(times, Eigen::all)),
+      curve_products_(curves_.rows(), curves_.cols() * curves_.cols()),
+      ridges_(kPriorNoise * kPriorNoise * lighting.variances.cwiseInverse()),
+      normal_(curve_products_.cols(), kFitTile) {
+  const Index rank = curves_.cols();
+  for (Index i = 0; i < rank; ++i) {
+    curve_products_.middleCols(i * rank, rank) = curves_.col(i).asDiagonal() * curves_;
   }
-  const float noise = kPriorNoise * tolerance;
-  const VectorF ridges = noise * noise * variances.cwiseInverse();
-  const VectorF gains = curves.col(0);
+}
 
-  PixelFit fit{MatrixF::Zero(rank, samples.cols()), MatrixF(count, samples.cols())};
-  commonest_colour(samples.data(), gains.data(), count, channels, kModeWidth * tolerance,
-                   fit.coefficients.data());
-  multiply(curves, Op::plain, fit.coefficients, Op::plain, fit.fitted);
-  MatrixF weights(count, kFitTile);
-  MatrixF normal(rank * rank, kFitTile);
-  for (const float width : kLossWidths) {
-    weigh_samples(samples.data(), count, channels, width * tolerance, fit.fitted.data(),
-                  weights.data());
-    multiply(curve_products, Op::transposed, weights, Op::plain, normal);
-    multiply(curves, Op::transposed, fit.fitted, Op::plain, fit.coefficients);
-    solve_pixels(rank, channels, ridges.data(), normal.data(), fit.coefficients.data());
-    multiply(curves, Op::plain, fit.coefficients, Op::plain, fit.fitted);
-  }
-  return fit;
+void PixelFit::solve() {
+  const int channels = samples.cols() / kFitTile;
+  weigh_samples(samples.data(), weights.data(), samples.rows(), channels, fitted.data());
+  multiply(curve_products_, Op::transposed, weights, Op::plain, normal_);
+  multiply(curves_, Op::transposed, fitted, Op::plain, coefficients);
+  solve_pixels(curves_.cols(), channels, ridges_.data(), normal_.data(), coefficients.data());
+  multiply(curves_, Op::plain, coefficients, Op::plain, fitted);
+}
+
+MatrixF PixelFit::scatter() const {
+  MatrixF entries(kScatterRows, kFitTile);
+  find_scatter(samples.data(), fitted.data(), weights.data(), samples.rows(),
+               samples.cols() / kFitTile, entries.data());
+  return entries;
 }
 
 }  // namespace lnrsi

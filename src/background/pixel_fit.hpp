@@ -1,21 +1,36 @@
 #pragma once
 
-#include "lnrsi/types.hpp"
+#include <vector>
+
+#include "background/lighting.hpp"
 
 namespace lnrsi {
 
 /// Pixels fitted together. A tile's columns hold one channel of every pixel, then the next.
 inline constexpr int kFitTile = 64;
+inline constexpr int kScatterRows = 7;
 
-struct PixelFit {
+/// The weighted regression of a tile of pixels on the lighting curves.
+class PixelFit {
+ public:
+  PixelFit(const Lighting& lighting, const std::vector<Index>& times, int channels);
+
+  /// Finds the coefficients and the fitted values from the samples and their weights.
+  void solve();
+  /// kScatterRows x pixels: the lower triangle, by rows, of the weighted sum of the residuals'
+  /// outer products, and then the sum of the weights. Grey counts as three equal channels.
+  [[nodiscard]] MatrixF scatter() const;
+
+  MatrixF samples;       ///< Times x the tile's columns.
+  MatrixF weights;       ///< Times x pixels.
   MatrixF coefficients;  ///< Curves x the tile's columns.
-  MatrixF fitted;        ///< Samples x the tile's columns.
-};
+  MatrixF fitted;        ///< Times x the tile's columns.
 
-/// Regresses each pixel's samples (rows) on the curves, whose coefficients have the given prior
-/// variances. The fit starts at the pixel's commonest colour and ignores samples that are further
-/// than about `tolerance` from it, so it holds where the background is seen only at times.
-[[nodiscard]] PixelFit fit_pixels(const MatrixF& samples, const MatrixF& curves,
-                                  const VectorF& variances, float tolerance);
+ private:
+  MatrixF curves_;
+  MatrixF curve_products_;
+  VectorF ridges_;
+  MatrixF normal_;
+};
 
 }  // namespace lnrsi

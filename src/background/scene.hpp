@@ -2,30 +2,28 @@
 
 #include <optional>
 
-#include "background/lighting.hpp"
+#include "background/window.hpp"
 
 namespace lnrsi {
 
-/// Each pixel is fitted to this many frames, spread evenly over the window.
-inline constexpr int kSceneSamples = 64;
-/// The window is cut into this many spans, to tell what keeps recurring from what passes by.
-inline constexpr int kSceneSpans = 8;
-
 /// What a window's background looks like, and how it strays from that.
 struct Scene {
-  MatrixF curves;        ///< Frames x curves.
-  MatrixF coefficients;  ///< Curves x a frame's values. Their product is the background.
-  /// For each of a frame's values, half its residual in every sample. Sample s is from the span
-  /// s % kSceneSpans.
-  RowMatrix<std::int8_t> residuals;
-  std::vector<std::uint8_t> thresholds;  ///< For each pixel.
-  int least_threshold = 0;
+  MatrixF curves;  ///< Frames x curves.
+  /// For each curve in turn, the picture's rows of coefficients, channel by channel.
+  MatrixF coefficients;
+  Plane whitening;  ///< See whiten_scatter().
+  Plane memory;     ///< See Views.
+  float darkest_shadow = 1;
+  /// The user's threshold in levels, or 0, and the factor by which it narrows the usual tolerances.
+  float least_change = 0;
+  float tolerance = 1;
+  /// About the least change that counts at a typical pixel, in the user's levels.
+  double threshold = 0;
 };
 
-[[nodiscard]] double scene_bytes(const Frame& frame);
+[[nodiscard]] double scene_bytes(ImageShape shape, int channels);
 
-/// Completes the low-rank part by a robust regression of every pixel on the lighting curves.
-/// Reuses the scene's storage.
+/// Replaces the last window's scene, if any, and reuses its storage.
 void learn_scene(const Window& window, std::optional<double> threshold, Scene& scene);
 
 }  // namespace lnrsi

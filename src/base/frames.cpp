@@ -25,12 +25,19 @@ void check_frame(const Frame& frame, Depth depth) {
 }
 
 FrameSource checked_frames(const FrameSource& source, Depth depth) {
-  return [&source, depth, first = Frame(), number = Index{0}]() mutable {
+  return [&source, depth, first = Frame(), is_deep = false, number = Index{0}]() mutable {
     check_interrupt();
     std::optional<Frame> frame = source();
     if (!frame) return frame;
     check_frame(*frame, depth);
-    if (++number == 1) first = {frame->shape, frame->channels, {}};
+    if (++number == 1) {
+      first = {frame->shape, frame->channels, {}};
+      is_deep = !frame->deep_pixels.empty();
+    }
+    if (depth == Depth::either && is_deep == frame->deep_pixels.empty()) {
+      throw InputError(text("frames must have one depth, but frame 1 has ", is_deep ? 16 : 8,
+                            " bits and frame ", number, " has ", is_deep ? 8 : 16));
+    }
     if (frame->shape != first.shape || frame->channels != first.channels) {
       throw InputError(text("frames must have one size, but frame ", number, " is ",
                             describe_size(frame->shape), " with ", frame->channels,

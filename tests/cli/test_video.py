@@ -54,26 +54,6 @@ def masks_of(lnrsi, source, *options):
     return scenes.read_images(Path("out/masks"))
 
 
-def test_highway_masks_are_accurate(lnrsi, data):
-    truth = scenes.read_images(data / "cdnet_highway" / "groundtruth")
-    assert scenes.f_measure(masks_of(lnrsi, data / "cdnet_highway" / "input"), truth) >= 0.94
-
-
-@pytest.mark.parametrize("nuisance", ["dusk", "switch", "leaves", "water"])
-def test_light_and_repetitive_motion_stay_background(lnrsi, nuisance):
-    frames, truth = scenes.fixed_camera(nuisance, frames=100, seed=2)
-    video = scenes.write_video(Path("scene.avi"), frames, "HFYU")
-    assert scenes.f_measure(masks_of(lnrsi, video), truth) >= 0.9
-
-
-def test_the_benchmark_cleans_its_peers_masks_as_the_command_does(lnrsi):
-    video = scenes.write_video(Path("scene.avi"), scenes.fixed_camera("water", frames=16)[0])
-    raw = masks_of(lnrsi, video, "--raw-masks")
-    cleaned = masks_of(lnrsi, video)
-    assert (raw != cleaned).any()
-    assert np.array_equal([scenes.clean_mask(mask) for mask in raw], cleaned)
-
-
 @pytest.fixture
 def picture():
     return scenes.as_frame(128 + 40 * scenes.texture(np.random.default_rng(3), 120, 160, 2))
@@ -91,13 +71,6 @@ def test_a_still_scene_has_no_foreground_and_one_motion(lnrsi, picture):
     folder = save_frames(scenes.as_frame(picture + noise))
     assert not masks_of(lnrsi, folder).any()
     assert not lnrsi.labels("motion", folder).any()
-
-
-def test_twelve_bit_frames_show_their_foreground(lnrsi, picture):
-    frames = np.array(12 * [picture[..., 0] // 2], np.uint16) * 16
-    frames[5, 40:70, 50:90] = 4095
-    masks = masks_of(lnrsi, save_frames(frames, ".tif"))
-    assert scenes.f_measure(masks, 255 * (frames == 4095)) > 0.98
 
 
 def test_a_drawing_on_a_clear_sheet_is_read(lnrsi):

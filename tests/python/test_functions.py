@@ -102,6 +102,15 @@ def test_a_moving_square_is_foreground_from_arrays_and_from_files(crossing, tmp_
     assert np.array_equal(streamed, result.masks)
 
 
+@pytest.mark.parametrize("kind", ["<u2", ">u2"])
+def test_sixteen_bit_arrays_keep_their_depth(crossing, kind):
+    video, where = crossing
+    deep = (video + np.uint16(30_000)).astype(kind)
+    result = lnrsi.subtract_background(deep)
+    assert np.mean((result.masks == 255) != where) < 0.01
+    assert np.abs(result.backgrounds[~where] - deep[~where].astype(int)).max() <= 1
+
+
 def test_frames_of_unknown_number_give_the_same_arrays(crossing):
     counted = lnrsi.subtract_background(crossing[0])
     uncounted = lnrsi.subtract_background(iter(crossing[0]))

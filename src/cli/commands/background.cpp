@@ -22,7 +22,7 @@ class BackgroundCommand : public Command {
     add("--window", "N", "Frames that share one background model", options_.window);
     add("--threshold", "X", "In 8-bit levels, from 1 to 254. Default: automatic",
         options_.threshold);
-    flag("--raw-masks", "Keep the specks and holes in the masks", options_.clean_masks, false);
+    flag("--raw-masks", "Judge each pixel without its neighbours", options_.clean_masks, false);
     add_report_option(*this, report_);
     add_run_options();
   }

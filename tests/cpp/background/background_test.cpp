@@ -4,7 +4,8 @@
 
 #include <gtest/gtest.h>
 
-#include "background/masks.hpp"
+#include "background/smoothing.hpp"
+#include "base/random.hpp"
 
 namespace lnrsi {
 namespace {
@@ -122,21 +123,72 @@ TEST(Background, RefusesBadInput) {
   EXPECT_THROW(subtract_background(growing, [](const Separation&) {}), InputError);
 }
 
-TEST(Masks, SpecksGoAndHolesFill) {
-  const auto ring = [](int inner) {
-    return [=](int, int x, int y, int) {
-      const int distance = std::abs(x - 12) + std::abs(y - 10);
-      return distance >= inner && distance <= 8 ? 255 : 0;
-    };
+TEST(Background, WhatStopsStaysForegroundForAWindowAndThenJoinsTheScene) {
+  const Painter parked = [](int t, int x, int y, int c) {
+    return t >= 25 && in_box(20, x, y) ? 10 : wall(t, x, y, c);
   };
-  Frame hollow = painted(ring(5), 0, 1);
-  Frame solid = painted(ring(0), 0, 1);
-  hollow.pixels[3 * 35 + 30] = 255;
-  clean_mask(hollow);
-  clean_mask(solid);
-  EXPECT_EQ(hollow.pixels, solid.pixels);
-  EXPECT_EQ(hollow.pixels[10 * 35 + 12], 255);
-  EXPECT_EQ(hollow.pixels[3 * 35 + 30], 0);
+  const auto frames = separated(parked, 100, 3, {.window = 20}).frames;
+  for (int t = 0; t < 45; ++t) {
+    EXPECT_EQ(frames[t].mask.pixels[10 * 35 + 17], t < 25 ? 0 : 255) << t;
+    EXPECT_LE(largest_gap(frames[t].background, painted(wall, t, 3)), 2) << t;
+  }
+  EXPECT_LE(largest_gap(frames[99].background, painted(parked, 99, 3)), 2);
+}
+
+TEST(Background, TheThresholdIsTheLeastChangeThatCounts) {
+  const Painter faint = [](int t, int x, int y, int) { return in_box(t, x, y) ? 206 : 200; };
+  const auto area = [&](const Painter& paint, std::optional<double> threshold) {
+    return std::ranges::count(
+        separated(paint, 30, 1, {.threshold = threshold}).frames[20].mask.pixels, 255);
+  };
+  EXPECT_EQ(area(faint, {}), 0);
+  EXPECT_EQ(area(faint, 2), 30);
+  EXPECT_EQ(area(box_before(wall), 100), 30);
+  EXPECT_EQ(area(box_before(wall), 140), 0);
+}
+
+TEST(Background, FramesOfOneRowOrColumnOrPixelWork) {
+  for (const ImageShape shape : {ImageShape{1, 1}, ImageShape{1, 700}, ImageShape{700, 1}}) {
+    const Frame still{shape, 3, std::vector<std::uint8_t>(3 * shape.height * shape.width, 99)};
+    int left = 12;
+    subtract_background([&] { return left-- > 0 ? std::optional(still) : std::nullopt; },
+                        [&](const Separation& parts) {
+                          EXPECT_EQ(parts.background.pixels, still.pixels);
+                          EXPECT_EQ(std::ranges::count(parts.mask.pixels, 255), 0);
+                        });
+  }
+}
+
+// Belief propagation is exact on a chain, so it must find the labelling that trying them all does.
+TEST(FieldSolver, FindsTheCheapestLabellingOfARowOrAColumn) {
+  constexpr int kPixels = 11;
+  Random random(1);
+  for (int trial = 0; trial < 20; ++trial) {
+    Costs evidence(1, kPixels);
+    Costs links(1, kPixels);
+    for (int i = 0; i < kPixels; ++i) {
+      evidence(i) = static_cast<std::int16_t>(random.below(2000) - 1000);
+      links(i) = static_cast<std::int16_t>(random.below(800));
+    }
+    const auto cost = [&](const auto& is_foreground) {
+      int sum = 0;
+      for (int i = 0; i < kPixels; ++i) {
+        sum -= is_foreground(i) ? evidence(i) : 0;
+        sum += i > 0 && is_foreground(i) != is_foreground(i - 1) ? links(i - 1) : 0;
+      }
+      return sum;
+    };
+    int least = 0;
+    for (unsigned bits = 0; bits < 1U << unsigned{kPixels}; ++bits) {
+      least = std::min(least, cost([&](unsigned i) { return (bits >> i & 1U) != 0; }));
+    }
+    for (const LabelField& field :
+         {LabelField{evidence, links, links},
+          LabelField{evidence.transpose(), links.transpose(), links.transpose()}}) {
+      const Costs beliefs = FieldSolver().beliefs(field);
+      EXPECT_EQ(cost([&](int i) { return beliefs(i) > 0; }), least);
+    }
+  }
 }
 
 }  // namespace
