@@ -23,11 +23,17 @@ def is_ready(X: Any) -> bool:
     return X.size > 0 and X.dtype in (np.float32, np.float64) and X.flags.aligned
 
 
+def is_data_frame(X: Any) -> bool:
+    return hasattr(X, "iloc") and hasattr(X, "columns")
+
+
 _is_pandas_na = np.frompyfunc(lambda cell: type(cell).__name__ == "NAType", 1, 1)
 
 
 def unmasked(X: Any) -> Any:
     """A masked entry or pandas.NA is missing. scikit-learn would use the value under a mask."""
+    if is_data_frame(X) and any(dtype.kind == "O" for dtype in set(X.dtypes)):
+        return X.apply(lambda cells: unmasked(cells.to_numpy()) if cells.dtype == object else cells)
     if type(X) is np.ndarray and X.dtype == object:
         return np.where(np.asarray(_is_pandas_na(X), bool), np.nan, X)
     if not np.ma.isMaskedArray(X):

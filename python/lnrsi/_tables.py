@@ -32,10 +32,6 @@ class Table(NamedTuple):
     notes: list[str]
 
 
-def is_data_frame(X: Any) -> bool:
-    return hasattr(X, "iloc") and hasattr(X, "columns")
-
-
 def table_features(
     frame: Any,
     columns: Sequence[Any] | None = None,

@@ -108,7 +108,11 @@ double skew_of_spectrum(Matrix matrix) {
   matrix.diagonal().setZero();
   if (matrix.norm() <= 1e-6 * size) return 0;
   matrix.normalize();
-  return matrix.lazyProduct(matrix).cwiseProduct(matrix).sum();
+  double cubes = 0;
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    for (Index j = 0; j < i; ++j) cubes += 2 * matrix(i, j) * matrix.row(i).dot(matrix.row(j));
+  }
+  return cubes;
 }
 
 }  // namespace
@@ -140,7 +144,6 @@ Graph affinity_from_distances(const Points& distances, const Execution& executio
 
 void refuse_distances(const Points& affinity) {
   constexpr Index kSampledPoints = 96;
-  constexpr double kClearSkew = -0.08;
   const Index n = affinity.rows();
   if (n != affinity.cols() || n < 4) return;
   const std::vector<Index> rows = Random(0).sample(n, kSampledPoints);
@@ -159,11 +162,11 @@ void refuse_distances(const Points& affinity) {
   }
   sample = sample.cwiseMax(0) / sample.maxCoeff();
   sample.diagonal().setZero();
-  if (!obeys_triangle_inequality(sample) || skew_of_spectrum(sample) > kClearSkew) return;
+  const double chance = 0.02 + 1.2 / double(count);  // Few points are skewed by chance.
+  if (!obeys_triangle_inequality(sample) || skew_of_spectrum(sample) > -chance) return;
   throw InputError(
       "the matrix looks like distances, but in an affinity larger means more alike; add "
-      "--distances "
-      "(in Python, distances=True)");
+      "--distances (in Python, distances=True)");
 }
 
 }  // namespace lnrsi

@@ -19,7 +19,8 @@ constexpr int kSpellings = 4;
 
 std::string spelled(const std::string& name, int looseness) {
   if (looseness == 0) return name;
-  std::string key = lower_case(normal_word(name));
+  // --table puts an apostrophe before a name that looks like a formula.
+  std::string key = lower_case(normal_word(name.substr(name.starts_with('\'') ? 1 : 0)));
   std::ranges::replace(key, '\\', '/');
   const std::size_t dot = key.rfind('.');
   const bool has_extension = dot != std::string::npos && dot > 0 && key.size() - dot <= 5 &&
@@ -117,6 +118,15 @@ void match_by_name(NamedLabels& labels, const std::vector<std::string>& points, 
   labels.points = points;
 }
 
+void note_unmatched_names(const NamedLabels& labels, const std::vector<std::string>& points,
+                          std::vector<std::string>& notes) {
+  if (labels.points.size() != points.size() || labels.points == points || only_count(labels.points))
+    return;
+  const auto [theirs, ours] = std::ranges::mismatch(labels.points, points);
+  notes.push_back(text("the labels are taken in row order, since they name ", cited(*theirs),
+                       " where the points have ", cited(*ours)));
+}
+
 NamedLabels complete_truth(std::optional<NamedLabels> found, const std::string& source, Index n,
                            Index d, const std::vector<std::string>& points,
                            std::optional<ImageShape> grid, Coverage coverage) {
@@ -126,7 +136,7 @@ NamedLabels complete_truth(std::optional<NamedLabels> found, const std::string& 
   return labels;
 }
 
-KnownLabels number_known(const NamedLabels& labels) {
+KnownLabels number_known(const NamedLabels& labels, std::vector<std::string>& notes) {
   constexpr int kUnseen = -2;
   KnownLabels known;
   std::vector<int> numbers(labels.names.size(), kUnseen);
@@ -138,6 +148,9 @@ KnownLabels number_known(const NamedLabels& labels) {
       if (!is_unknown) known.words.push_back(name);
     }
     known.labels.push_back(label == kRejected ? kRejected : numbers[label]);
+  }
+  if (const auto pairs = look_alikes(known.words); !pairs.empty()) {
+    notes.push_back("these known labels count as different groups: " + listed(pairs));
   }
   std::vector<int> own;
   for (const std::string& word : known.words) {

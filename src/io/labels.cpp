@@ -85,8 +85,12 @@ std::optional<std::size_t> choose_name_column(const Layout& layout, const Table&
     }
   }
   if (id || table.slots[0] < 0) return id;
-  return are_all_distinct(table.words[table.slots[0]]) ? std::optional<std::size_t>(0)
-                                                       : std::nullopt;
+  const std::vector<std::string>& first = table.words[table.slots[0]];
+  const auto is_measured = [](const std::string& word) {
+    return !is_whole_number(word) && parse_number(word);
+  };
+  if (!are_all_distinct(first) || std::ranges::any_of(first, is_measured)) return {};
+  return 0;
 }
 
 /// Beside names, which all differ, and beside empty columns, a lone column holds the labels.
@@ -284,6 +288,7 @@ NamedLabels join_labels(const std::vector<NamedLabels>& lists) {
       coder.result.labels.push_back(label == kRejected ? kRejected : codes[label]);
     }
   }
+  if (lists.size() == 1) coder.result.grid = lists[0].grid;
   return std::move(coder.result);
 }
 

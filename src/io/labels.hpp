@@ -45,6 +45,10 @@ enum class Coverage { all, some };
 void match_by_name(NamedLabels& labels, const std::vector<std::string>& points,
                    Coverage coverage = Coverage::all);
 
+/// Says so if labels that name points were left in their own order.
+void note_unmatched_names(const NamedLabels& labels, const std::vector<std::string>& points,
+                          std::vector<std::string>& notes);
+
 /// Completes the truth of n points x d features: reads it from the file `source` unless it was
 /// `found` within the input, matches it to any names of `points`, and checks its size.
 [[nodiscard]] NamedLabels complete_truth(std::optional<NamedLabels> found,
@@ -53,7 +57,7 @@ void match_by_name(NamedLabels& labels, const std::vector<std::string>& points,
                                          std::optional<ImageShape> grid = {},
                                          Coverage coverage = Coverage::all);
 
-/// Gives labels that were completed so their final numbers.
-[[nodiscard]] KnownLabels number_known(const NamedLabels& labels);
+/// Gives labels that were completed so their final numbers, with a note of any that look alike.
+[[nodiscard]] KnownLabels number_known(const NamedLabels& labels, std::vector<std::string>& notes);
 
 }  // namespace lnrsi::io

@@ -72,8 +72,10 @@ GraphDataset read_graph(const Path& input, const ReadOptions& options) {
         io::complete_truth(std::move(contents.truth), selection.truth, n, n, dataset.names);
   }
   if (!selection.known.empty()) {
-    dataset.known = io::number_known(io::complete_truth(
-        std::move(contents.known), selection.known, n, n, dataset.names, {}, io::Coverage::some));
+    dataset.known =
+        io::number_known(io::complete_truth(std::move(contents.known), selection.known, n, n,
+                                            dataset.names, {}, io::Coverage::some),
+                         dataset.notes);
   }
   return dataset;
 }

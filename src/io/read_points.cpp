@@ -57,22 +57,24 @@ class StackedLabels {
   StackedLabels(const std::vector<std::string>& sources, Coverage coverage)
       : sources_(sources), coverage_(coverage) {}
 
-  void add(std::optional<NamedLabels> found, const std::string& source, const Dataset& part) {
+  void add(std::optional<NamedLabels> found, const std::string& source, Dataset& part) {
     if (found || sources_.size() > 1) parts_.push_back(complete(std::move(found), source, part));
   }
 
-  std::optional<NamedLabels> finish(const Dataset& stack) {
+  std::optional<NamedLabels> finish(Dataset& stack) {
     if (sources_.empty()) return {};
     if (parts_.empty()) return complete({}, sources_[0], stack);
-    return complete(parts_.size() == 1 ? std::move(parts_[0]) : join_labels(parts_), sources_[0],
-                    stack);
+    return complete(join_labels(parts_), sources_[0], stack);
   }
 
  private:
   [[nodiscard]] NamedLabels complete(std::optional<NamedLabels> found, const std::string& source,
-                                     const Dataset& data) const {
-    return complete_truth(std::move(found), source, data.points().rows(), data.points().cols(),
-                          data.names, data.pixel_grid, coverage_);
+                                     Dataset& data) const {
+    NamedLabels labels =
+        complete_truth(std::move(found), source, data.points().rows(), data.points().cols(),
+                       data.names, data.pixel_grid, coverage_);
+    note_unmatched_names(labels, data.names, data.notes);
+    return labels;
   }
 
   const std::vector<std::string>& sources_;
@@ -157,7 +159,7 @@ Dataset read_points(const std::vector<Path>& inputs, const ReadOptions& options)
     io::mark_sentinels(stack);
   }
   stack.truth = truth.finish(stack);
-  if (const auto labels = known.finish(stack)) stack.known = io::number_known(*labels);
+  if (const auto labels = known.finish(stack)) stack.known = io::number_known(*labels, stack.notes);
   return stack;
 }
 

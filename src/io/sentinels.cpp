@@ -15,6 +15,8 @@ namespace {
 constexpr Index kValuesPerScan = 1U << 20U;
 /// A positive code may also be a large count, so it must recur, and be far in each column.
 constexpr Index kRepeatsOfPositiveCode = 3;
+/// From here down, a code need occur only once.
+constexpr double kLoneCode = -99;
 
 /// Sorted. They are compared as floats, in which a file may have stored them.
 const std::vector<float>& usual_codes() {
@@ -118,9 +120,10 @@ struct CodeTally {
   [[nodiscard]] bool is_outside(double code) const { return code < low || code > high; }
 
   [[nodiscard]] bool is_far(double code, Index count) const {
-    constexpr double kLeastLoneCode = 99;
-    if (low >= high || (code > -kLeastLoneCode && count < kRepeatsOfPositiveCode)) return false;
-    return (code <= -kLeastLoneCode && low >= 0) || std::max(low - code, code - high) > high - low;
+    // Without other values to compare it with, as in a single row, only a few codes are plain.
+    if (low >= high) return code == -999 || code == -9999 || code == -99999;
+    if (code <= kLoneCode) return low >= 0 || low - code > high - low;
+    return count >= kRepeatsOfPositiveCode && std::max(low - code, code - high) > high - low;
   }
 };
 
@@ -147,7 +150,7 @@ void mark_sentinels(Dataset& dense) {
     std::map<double, Index> lead_of_far;
     for (const CodeTally& tally : tallies) {
       for (const auto& [code, count] : tally.codes) {
-        if (tally.low < tally.high) lead_of_far[code] += tally.is_far(code, count) ? count : -count;
+        lead_of_far[code] += tally.is_far(code, count) ? count : tally.low < tally.high ? -count : 0;
       }
     }
     std::erase_if(lead_of_far, [](const auto& entry) { return entry.second <= 0; });
@@ -156,7 +159,7 @@ void mark_sentinels(Dataset& dense) {
     std::map<double, Index> marked;
     visit_cells([&](auto& value, CodeTally& tally) {
       if (!tally.is_outside(value) || !lead_of_far.contains(value)) return;
-      const bool may_be_data = value > -99 && value < kLeastSureCode;
+      const bool may_be_data = value > kLoneCode && value < kLeastSureCode;
       if (may_be_data && !tally.is_far(value, kRepeatsOfPositiveCode)) return;
       ++marked[value];
       value = NAN;

@@ -169,6 +169,10 @@ def test_a_code_for_missing_values_is_not_data(lnrsi, code):
     assert not np.isnan(lnrsi.array("a.npy", "--missing", "none")).any()
 
 
+def test_a_code_in_a_single_row_is_missing(lnrsi):
+    assert_array_equal(lnrsi.read("-", input="1.5,-999,99\n"), [[1.5, np.nan, 99]])
+
+
 def test_values_that_only_look_like_codes_are_data(lnrsi):
     generator = np.random.default_rng(0)
     scores = generator.integers(0, 100, (500, 8))

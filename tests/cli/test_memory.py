@@ -14,7 +14,7 @@ from PIL import Image
 
 LIMIT_MB = 50
 FIXED_MB = 64
-MEDIA_MB = 64
+MEDIA_MB = 32
 ZEROS = np.zeros((2000, 2500))
 
 

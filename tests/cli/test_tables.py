@@ -320,3 +320,9 @@ def test_points_without_a_true_label_are_not_scored(lnrsi):
     summary = lnrsi.summary("score", labels, save(["a", "a", "", "b", "b"]))
     assert summary["scores"]["error"] == 0
     assert "4 points with a true label" in summary["notes"][0]
+
+
+def test_labels_for_other_names_go_by_row_with_a_note(lnrsi):
+    save([f"other{i},{word}" for i, word in enumerate(WORDS)], name="truth.csv")
+    notes = lnrsi.summary("cluster", named_table(), "-k", 3, "--truth", "truth.csv")["notes"]
+    assert any("in row order, since they name 'other0'" in note for note in notes)

@@ -26,7 +26,8 @@ void fuzz(std::string_view bytes) {
           complete_truth(labels_of_text(content, selection.truth, {3, &points}), "", 3, 1, points,
                          {}, (choices & 16U) ? Coverage::some : Coverage::all);
       for (const int label : found.labels) require(label >= -1 && label < std::ssize(found.names));
-      require(number_known(found).labels.size() == 3);
+      std::vector<std::string> notes;
+      require(number_known(found, notes).labels.size() == 3);
       return;
     }
     const Layout layout = infer_layout(

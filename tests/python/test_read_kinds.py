@@ -1,5 +1,7 @@
 """Sparse points, AnnData, known labels, categories and cubes, as the readers give them."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import anndata
@@ -184,6 +186,8 @@ def test_categories_are_used_when_they_are_most_of_the_table_or_named():
     assert_array_equal(table.matrix[:, 0], frame.q0.map({"none": 0, "option 1": 1, "yes": 2}))
     assert_array_equal(both_ways(frame[::-1]).matrix, table.matrix[::-1])
     assert both_ways(frame[["q0", "q1"]]).names == ["q0", "q1"]
+    assert "'Yes' and 'yes'" in both_ways(frame.assign(q2=["Yes", "yes"] * 20)).notes[-1]
+    assert both_ways(frame[["q0", "q1"]].assign(**{"": None})).matrix.shape == (40, 2)
     assert both_ways(frame.assign(doors=["2", "3", "4", "5more"] * 10)).names[-1] == "doors"
     mixed = frame.assign(a=1.5, b=np.arange(40) > 9, c=pd.array([7, None] * 20), year=2007)
     table = both_ways(mixed)
@@ -209,6 +213,26 @@ def test_what_cannot_be_a_feature_is_refused():
 def test_pandas_na_in_a_column_of_objects_is_missing():
     frame = pd.DataFrame({"a": [1.5, pd.NA, 3], "b": [True, None, False]}, dtype=object)
     assert_array_equal(table_features(frame).matrix, [[1.5, 1], [np.nan, np.nan], [3, 0]])
+    assert lnrsi.RobustPCA().fit(frame).n_features_in_ == 2
+
+
+def test_a_missing_true_label_is_not_scored():
+    masked = np.ma.masked_equal([2**60, 7, 2**60 + 1, 7], 7)
+    for truth in (masked, [1, np.nan, 2, np.nan], ["a", None, "b", pd.NA]):
+        assert lnrsi.score([0, 0, 1, 1], truth).error == 0
+
+
+def test_reading_images_leaves_standard_error_to_the_program(capfd):
+    Path("set").mkdir()
+    for i in range(300):
+        Image.effect_noise((64, 64), 50).save(f"set/{i}.png", icc_profile=b"bad")
+    lines = 0
+    with ThreadPoolExecutor() as pool:
+        reading = pool.submit(lnrsi.read_points, "set")
+        while not wait([reading], 0.001).done or not lines:
+            lines += os.write(2, b"\n")
+    assert len(reading.result().data) == 300
+    assert capfd.readouterr().err == "\n" * lines
 
 
 def test_a_model_says_which_columns_are_read():

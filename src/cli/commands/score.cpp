@@ -29,6 +29,7 @@ class ScoreCommand : public Command {
       throw InputError(text(labels_, " has ", labels.size(), " labels, but ", truth_, " has ",
                             truth.labels.size()));
     }
+    io::note_unmatched_names(truth, found.points, run.summary.warnings);
     run.sizes = {{"points", std::ssize(labels)}};
     record_score(run, labels, truth);
     outputs.commit();

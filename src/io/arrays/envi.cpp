@@ -27,7 +27,7 @@ class EnviHeader {
  public:
   explicit EnviHeader(std::string_view rest) {
     while (!rest.empty()) {
-      std::size_t end = std::min(rest.find('\n'), rest.size());
+      std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
       const std::size_t sign = rest.substr(0, end).find('=');
       if (sign != std::string_view::npos && !rest.starts_with(';')) {
         std::string_view value = trimmed(rest.substr(sign + 1, end - sign - 1));

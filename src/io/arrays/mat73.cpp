@@ -53,9 +53,8 @@ Array read_mat73_array(const Hdf5Object& object) {
 }
 
 Shape mat73_sparse_shape(const Hdf5Object& group) {
-  Vector sizes(2);
-  sizes << group.numbers("MATLAB_sparse")[0], element_count(group["jc"].shape()) - 1;
-  return sparse_shape(sizes);
+  const double starts = element_count(group["jc"].shape());
+  return sparse_shape(Eigen::Vector2d(group.numbers("MATLAB_sparse")[0], starts - 1));
 }
 
 /// A matrix of zeros has only the starts of its columns.

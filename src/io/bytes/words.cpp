@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <unordered_map>
 
 #include <iconv.h>
 
@@ -45,6 +46,21 @@ std::string lower_case(std::string_view text) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   }
   return lower;
+}
+
+std::vector<std::string> look_alikes(const std::vector<std::string>& words) {
+  std::vector<std::string> pairs;
+  std::unordered_map<std::string, std::string_view> seen;
+  for (const std::string& word : words) {
+    std::string letters = lower_case(word);
+    std::erase_if(letters, [](char c) {
+      return std::string_view(" .\u00a0").find(c) != std::string_view::npos;
+    });
+    if (letters.find_first_not_of("-0123456789") == std::string::npos) continue;
+    const auto [first, is_new] = seen.emplace(letters, word);
+    if (!is_new) pairs.push_back(cited(first->second) + " and " + cited(word));
+  }
+  return pairs;
 }
 
 std::string spell_number(double value) {

@@ -19,6 +19,10 @@ namespace lnrsi::io {
 /// ASCII letters only, whatever the locale.
 [[nodiscard]] std::string lower_case(std::string_view text);
 
+/// Each pair of words that differ only in case, spaces or full stops, as "'Yes' and 'yes'". They
+/// are never merged, since case can matter, as in the genotypes Aa and aa.
+[[nodiscard]] std::vector<std::string> look_alikes(const std::vector<std::string>& words);
+
 /// The shortest digits that give the number. A whole one has no point and no exponent.
 [[nodiscard]] std::string spell_number(double value);
 

@@ -104,6 +104,7 @@ class Chooser {
     }
     if (count(Verdict::category) > 0)
       notes_.push_back("used as categories: " + list(Verdict::category));
+    doubt_spellings(kept);
     if (count(Verdict::spare_category) > 0) {
       notes_.push_back(text("left out the categories in ", list(Verdict::spare_category),
                             ", since one may be the label; to use them, ",
@@ -205,6 +206,16 @@ class Chooser {
     const OfferedColumn& offer = offers_[i];
     notes_.push_back(text(describe(offer), " is used as a feature, but ", what, "; if so, ",
                           rules_.for_command ? text("add --ignore ", offer.place + 1) : "drop it"));
+  }
+
+  void doubt_spellings(const std::vector<std::size_t>& kept) {
+    std::vector<std::string> pairs;
+    for (const std::size_t i : kept) {
+      for (const std::string& pair : look_alikes(features_[i].categories)) {
+        pairs.push_back(pair + " in " + describe(offers_[i]));
+      }
+    }
+    if (!pairs.empty()) notes_.push_back("these count as different categories: " + listed(pairs));
   }
 
   /// Points out a first or last feature that may be labels under no known heading.

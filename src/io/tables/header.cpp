@@ -62,6 +62,7 @@ bool has_reserved_name(Records rows) {
 bool has_unrepeated_words(Records rows) {
   std::size_t categories = 0;
   for (std::size_t column = 0; column < rows[0].cells.size(); ++column) {
+    if (rows[0].cells[column].empty()) continue;
     std::set<std::string_view> below;
     for (const Record& row : rows.subspan(1)) below.insert(cell_at(row, column));
     if (below.empty() || 2 * below.size() >= rows.size()) continue;

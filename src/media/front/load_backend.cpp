@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include "base/machine.hpp"
 #include "base/text.hpp"
 #include "media/backend.hpp"
 
@@ -10,6 +11,8 @@ namespace lnrsi::media {
 namespace {
 
 constexpr const char* kModuleFile = "liblnrsi_opencv.so";
+/// About what its libraries map.
+constexpr double kModuleBytes = 400U << 20U;
 
 /// The folder of the program or shared object that this code is linked into.
 std::filesystem::path own_folder() {
@@ -28,6 +31,9 @@ const Backend* load_backend() {
     if (!std::filesystem::exists(file)) continue;
     void* const module = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* const entry = module ? dlsym(module, kBackendEntry) : nullptr;
+    if (!entry && address_space_left() < kModuleBytes) {
+      throw InputError("ulimit leaves too little address space for OpenCV and FFmpeg; raise it");
+    }
     if (!entry) {
       throw std::runtime_error(text("images and video need OpenCV and FFmpeg, which did not load (",
                                     dlerror(), "); install them and build again"));

@@ -123,6 +123,41 @@ TEST_F(Files, ASymmetricGraphIsMirroredAndItsRepeatsAreAdded) {
   EXPECT_EQ(MatrixF(read_graph(file).graph), (MatrixF{{0, 0.75, 0}, {0.75, 0, 0}, {0, 0, 2}}));
 }
 
+TEST_F(Files, DistancesAreRefusedUnlessDeclared) {
+  const Vector places{{0, 1, 3, 100, 102, 103, 105}};
+  const Matrix apart = (places.replicate(1, 7) - places.transpose().replicate(7, 1)).cwiseAbs();
+  const Path file = save("a.npy", io::npy_bytes(apart.data(), {7, 7}));
+  EXPECT_THROW(std::ignore = read_graph(file), InputError);
+  EXPECT_EQ(cluster_graph(read_graph(file, {.distances = true}).graph, {.k = 2}).labels,
+            (Labels{0, 0, 0, 1, 1, 1, 1}));
+}
+
+TEST_F(Files, SparsePointsAreSortedSummedAndStacked) {
+  const Path file = save("a.mtx",
+                         "%%MatrixMarket matrix coordinate real general\n"
+                         "3 2 4\n3 1 1\n1 2 2\n1 1 3\n3 1 4\n");
+  const Dataset data = read_points({file, file}, {.transpose = true, .keep_sparse = true});
+  EXPECT_EQ(data.sparse->nonZeros(), 6);
+  EXPECT_EQ(data.points().copy<float>(), (MatrixF{{3, 0, 5}, {2, 0, 0}, {3, 0, 5}, {2, 0, 0}}));
+}
+
+TEST_F(Files, AModelsColumnsAreReadWhateverOneRowLooksLike) {
+  const Path file = save("a.csv", "extra,rating,id,year\nx,average,7,2007\n");
+  const Columns model{{"year", "id", "rating"}, {{}, {}, {"average", "good"}}};
+  const Dataset data = read_points({file}, {.model_features = 3, .model_columns = model});
+  EXPECT_EQ(data.columns().names, (std::vector<std::string>{"rating", "id", "year"}));
+  EXPECT_EQ(data.columns().categories[0], std::vector<std::string>{"average"});
+  EXPECT_EQ(data.points().copy<double>(), (Matrix{{0, 7, 2007}}));
+  EXPECT_NE(data.notes[0].find("'extra'"), std::string::npos);
+}
+
+TEST_F(Files, AModelWithoutNamesGetsItsNumberOfFeatures) {
+  const Path file = save("a.csv", "x,y,flag,year\n1.5,2,True,2007\n2.5,3,False,2008\n");
+  using Names = std::vector<std::string>;
+  EXPECT_EQ(read_points({file}).feature_names, (Names{"x", "y", "flag"}));
+  EXPECT_EQ(read_points({file}, {.model_features = 3}).feature_names, (Names{"x", "y", "year"}));
+}
+
 TEST_F(Files, AModelComesBackExactly) {
   const Matrix lines{{1, 0}, {-3, 0}, {2, 0}, {0, 1}, {0, -3}, {0, 2}};
   const Model model = cluster(lines, {.k = 2}).model;
