@@ -1,4 +1,4 @@
-"""Reading: text beside pandas.read_csv, and time and memory as the file grows.
+"""Reading: each format beside its usual reader, and time and memory as the file grows.
 
 --full adds files of 1 GB.
 """
@@ -8,11 +8,16 @@ import json
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
+import anndata
 import numpy as np
 import pandas as pd
-from common import COMMAND, print_table, run
+import scipy.io
+import scipy.sparse
+from common import COMMAND, print_table, run, timed
+from PIL import Image
 
 MEGABYTE = 1 << 20
 REAL = np.random.default_rng(0).normal(size=(2000, 50))
@@ -74,6 +79,33 @@ def against_pandas(path: Path) -> Iterator[list[object]]:
         yield [name, theirs, one, every, theirs / one, theirs / every]
 
 
+def other_formats(folder: Path) -> Iterator[tuple[str, Path, Callable[[], object]]]:
+    """The name, path and usual reader of each."""
+    generator = np.random.default_rng(0)
+    columns = generator.integers(0, 2000, (50_000, 100)) + 2000 * np.arange(100)
+    values = generator.random(columns.size, "f4")
+    text = scipy.sparse.csr_matrix((values, columns.ravel(), 100 * np.arange(50_001)))
+    scipy.sparse.save_npz(path := folder / "a.npz", text)
+    yield "sparse .npz, 5 million entries", path, partial(scipy.sparse.load_npz, path)
+    anndata.AnnData(text).write_h5ad(path := folder / "a.h5ad")
+    yield "the same as .h5ad", path, partial(anndata.read_h5ad, path)
+    rounded = generator.normal(size=(100_000, 100)).round(2)
+    scipy.io.savemat(path := folder / "a.mat", {"X": rounded}, do_compression=True)
+    yield "MAT v7, 80 MB", path, partial(scipy.io.loadmat, path)
+    (path := folder / "images").mkdir()
+    files = [path / f"{i}.png" for i in range(10_000)]
+    for i, file in enumerate(files):
+        Image.fromarray(PIXELS[i % len(PIXELS)].reshape(28, 28).astype("u1")).save(file)
+    yield "10,000 small PNG files", path, lambda: np.array([Image.open(f) for f in files], "f4")
+
+
+def against_usual_readers(folder: Path) -> Iterator[list[object]]:
+    for name, path, read in other_formats(folder):
+        theirs = best(lambda read=read: timed(read)[1])
+        ours, peak = min(read_cost(path) for _ in range(2))
+        yield [name, theirs, ours, theirs / ours, round(peak)]
+
+
 def growth(folder: Path, sizes: list[int]) -> Iterator[list[object]]:
     rows = as_text(REAL, "%.6f").encode()
     for name in ("table.csv", "float32.npy"):
@@ -103,6 +135,11 @@ def main() -> None:
             "Seconds to read 50 MB of text",
             ["Table", "pandas", "One thread", "All threads", "Ratio, one", "Ratio, all"],
             against_pandas(folder / "table.csv"),
+        )
+        print_table(
+            "Seconds to read other formats",
+            ["Input", "Usual reader", "lnrsi", "Ratio", "Peak MB"],
+            against_usual_readers(folder),
         )
         print_table(
             "Reading as the file grows",

@@ -83,6 +83,8 @@ def test_a_bitfields_bmp(lnrsi):
     Path("a.bmp").write_bytes(start + header + pixels)
     assert_array_equal(Image.open("a.bmp"), RGB)
     assert_array_equal(lnrsi.array("a.bmp")[0], RGB)
+    Image.fromarray(np.dstack([RGB, GREY])).save("padded.bmp")
+    assert_array_equal(lnrsi.array("padded.bmp")[0], Image.open("padded.bmp"))
 
 
 @pytest.mark.parametrize("extension", ["png", "webp", "jpg", "tif"])
@@ -100,11 +102,17 @@ def test_every_orientation_is_upright(lnrsi, extension):
 
 @pytest.mark.parametrize("name", ["a.tif", "a.png", "a.webp"])
 def test_each_page_is_a_point(lnrsi, name):
-    pages = [np.roll(RGB, i, 1) for i in range(10)]
+    pages = [RGB // 2 + i for i in range(10)]
     first, *rest = map(Image.fromarray, pages)
     first.save(name, save_all=True, append_images=rest, lossless=True)
     assert_array_equal(lnrsi.array(name), pages)
     assert lnrsi.summary("background", name, "-o", "out")["frames"] == 10
+
+
+@pytest.mark.parametrize("options", [{"truncate": True}, {"volumetric": True, "tile": (1, 16, 16)}])
+def test_a_stack_within_one_page_is_refused(lnrsi, options):
+    tifffile.imwrite("a.tif", np.stack([GREY] * 5), **options)
+    assert "only the first of its images" in lnrsi.refusal("convert", "a.tif")
 
 
 def test_a_thumbnail_is_not_a_page(lnrsi):

@@ -26,6 +26,12 @@ def test_the_picture_may_pause_while_the_sound_goes_on(lnrsi):
     assert frames_of(lnrsi, "a.mkv") == 40
 
 
+@pytest.mark.parametrize("extension", ["mpg", "mts", "webm", "wmv", "flv", "ogv", "gif", "3gp"])
+def test_each_container_gives_all_its_frames(lnrsi, extension):
+    ffmpeg(f"-f lavfi -i testsrc=size=128x96:duration=0.4 a.{extension}")
+    assert frames_of(lnrsi, f"a.{extension}") == 10
+
+
 @pytest.mark.parametrize("angle", [90, 180, 270])
 def test_a_turned_video_is_upright_and_in_its_own_colours(lnrsi, angle):
     ffmpeg("-f lavfi -i smptebars=size=96x64:duration=0.2 -colorspace bt709 a.mp4")

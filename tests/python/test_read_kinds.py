@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 import scipy.io
 import tifffile
-from lnrsi._arrays import anndata_parts, canonical_csr, is_anndata
+from lnrsi._arrays import anndata_parts, canonical_csr, is_anndata, unmasked
 from lnrsi._tables import table_features
 from numpy.testing import assert_array_equal
 from PIL import Image
@@ -213,7 +213,7 @@ def test_what_cannot_be_a_feature_is_refused():
 def test_pandas_na_in_a_column_of_objects_is_missing():
     frame = pd.DataFrame({"a": [1.5, pd.NA, 3], "b": [True, None, False]}, dtype=object)
     assert_array_equal(table_features(frame).matrix, [[1.5, 1], [np.nan, np.nan], [3, 0]])
-    assert lnrsi.RobustPCA().fit(frame).n_features_in_ == 2
+    assert_array_equal(unmasked(frame).a.astype(float), [1.5, np.nan, 3])
 
 
 def test_a_missing_true_label_is_not_scored():

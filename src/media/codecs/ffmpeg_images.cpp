@@ -112,6 +112,12 @@ StoredPage decode_with_ffmpeg(const ImageFile& file, std::string_view bytes) {
                           avcodec_receive_frame(codec.get(), frame.get()) >= 0;
   if (room.refusal) std::rethrow_exception(room.refusal);
   if (!is_decoded) refuse_image(file, "it is cut short, damaged, too large or not an image");
+  // Without bit fields, the fourth byte of a BMP's pixel is padding.
+  constexpr std::size_t kBmpCompression = 30;
+  if (decoder->id == AV_CODEC_ID_BMP && frame->format == AV_PIX_FMT_BGRA &&
+      bytes.size() > kBmpCompression && bytes[kBmpCompression] == 0) {
+    frame->format = AV_PIX_FMT_BGR0;
+  }
   return page_of(*frame);
 }
 

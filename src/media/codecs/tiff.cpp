@@ -69,14 +69,8 @@ class TiffFile {
     TIFFOpenOptionsSetWarningHandlerExtR(options.get(), handle, nullptr);
     tiff_.reset(TIFFOpenExt(file.path.c_str(), "rm", options.get()));
     if (!tiff_) refuse_image(file_);
-    // Past 4 GB, ImageJ lists only the first page, and says so in its description.
-    const std::string_view description = tiff_text(tiff_.get(), TIFFTAG_IMAGEDESCRIPTION);
-    constexpr std::string_view kCount = "\nimages=";
-    const std::size_t at = description.find(kCount);
-    if (description.starts_with("ImageJ") && at != std::string_view::npos &&
-        leading_number(description.substr(at + kCount.size())) > 1 &&
-        TIFFLastDirectory(tiff_.get())) {
-      refuse_image(file_, "only the first image of its ImageJ stack is a page; save it as BigTIFF");
+    if (hides_images()) {
+      refuse_image(file_, "only the first of its images is a page; save it as a BigTIFF of pages");
     }
   }
 
@@ -97,6 +91,17 @@ class TiffFile {
   }
 
  private:
+  /// A volume is one page, and past 4 GB ImageJ and tifffile may list only the first of a stack.
+  [[nodiscard]] bool hides_images() const {
+    const std::string_view description = tiff_text(tiff_.get(), TIFFTAG_IMAGEDESCRIPTION);
+    constexpr std::string_view kCount = "\nimages=";
+    const std::size_t at = description.find(kCount);
+    const bool counts_more = description.starts_with("ImageJ") && at != std::string_view::npos &&
+                             leading_number(description.substr(at + kCount.size())) > 1;
+    return long_field(TIFFTAG_IMAGEDEPTH) > 1 || (counts_more && TIFFLastDirectory(tiff_.get())) ||
+           description.find("\"truncated\": true") != std::string_view::npos;
+  }
+
   [[nodiscard]] int short_field(std::uint32_t tag, std::uint16_t absent) const {
     return tiff_field(tiff_.get(), tag, absent);
   }

@@ -47,11 +47,11 @@ const std::int32_t* display_matrix(const AVStream& stream) {
 /// The readers of these formats take a cut for the end, but their files have a known length.
 bool ends_early(const AVFormatContext& container, std::int64_t packets_end) {
   const std::int64_t length = avio_size(container.pb);
+  const std::string_view format = container.iformat->name;
+  if (format != "mpegts") return format == "yuv4mpegpipe" && length > packets_end;
   std::int64_t unit = 0;
-  if (av_opt_get_int(container.priv_data, "ts_packetsize", 0, &unit) >= 0 && unit > 0) {
-    return length % unit != 0;
-  }
-  return std::string_view(container.iformat->name) == "yuv4mpegpipe" && length > packets_end;
+  av_opt_get_int(container.priv_data, "ts_packetsize", 0, &unit);
+  return unit > 0 && length % unit != 0;
 }
 
 class VideoFile {
