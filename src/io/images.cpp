@@ -211,14 +211,21 @@ std::vector<Path> list_images(const Path& folder, Subfolders subfolders,
   return images;
 }
 
-Input read_images(const Path& path, const ImageRequest& request) {
+bool holds_images(const Path& path) { return is_folder(path) || is_image_name(path); }
+
+Input read_images(const std::vector<Path>& paths, const ImageRequest& request) {
   std::vector<std::string> notes;
-  const bool is_set = is_folder(path);
-  const std::vector<Path> files =
-      is_set ? list_images(path, Subfolders::included, notes) : std::vector{path};
+  std::vector<Path> files;
   std::vector<std::string> names;
-  names.reserve(files.size());
-  for (const Path& file : files) names.push_back(is_set ? file.lexically_relative(path) : file);
+  for (const Path& path : paths) {
+    const bool is_set = is_folder(path);
+    const auto list = [&] { return list_images(path, Subfolders::included, notes); };
+    const auto own = !is_set ? std::vector{path} : paths.size() > 1 ? naming_file(path, list) : list();
+    for (const Path& file : own) {
+      files.push_back(file);
+      names.push_back(is_set ? file.lexically_relative(path) : file);
+    }
+  }
   Input input = ImageStack(files, names, request.form).take(request);
   input.notes = std::move(notes);
   return input;

@@ -11,6 +11,8 @@ namespace lnrsi::io {
 /// By the extension, in any case.
 [[nodiscard]] bool is_image_name(const Path& path);
 [[nodiscard]] bool is_video_name(const Path& path);
+/// An image file or a folder.
+[[nodiscard]] bool holds_images(const Path& path);
 
 enum class Subfolders { included, passed_over };
 
@@ -19,8 +21,8 @@ enum class Subfolders { included, passed_over };
 [[nodiscard]] std::vector<Path> list_images(const Path& folder, Subfolders subfolders,
                                             std::vector<std::string>& notes);
 
-/// The pages of an image file, or of those in a folder and its subfolders, as n x H x W, or as
+/// The pages of image files, and of those in folders and their subfolders, as n x H x W, or as
 /// n x H x W x C if any has colour or several bands.
-[[nodiscard]] Input read_images(const Path& path, const ImageRequest& request);
+[[nodiscard]] Input read_images(const std::vector<Path>& paths, const ImageRequest& request);
 
 }  // namespace lnrsi::io

@@ -51,7 +51,7 @@ std::unique_ptr<Container> open_arrays(const Path& path, Source& source) {
 }  // namespace
 
 Input open_input(const Path& path, const ImageRequest& images) {
-  if (is_folder(path) || is_image_name(path)) return read_images(path, images);
+  if (holds_images(path)) return read_images({path}, images);
   if (const auto envi = find_envi(path))
     return {.arrays = open_envi(*envi), .format = Input::Format::cube};
   Source source = Source::file(path);

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "io/contents.hpp"
 #include "io/cubes.hpp"
+#include "io/images.hpp"
 #include "io/labels.hpp"
 #include "io/sentinels.hpp"
 #include "io/stacking.hpp"
@@ -82,14 +83,18 @@ class StackedLabels {
   std::vector<NamedLabels> parts_;
 };
 
-Dataset read_part(const Path& path, const Selection& selection, const ReadOptions& options,
+/// Only image files come several at a time.
+Dataset read_part(const std::vector<Path>& paths, const Selection& selection, const ReadOptions& options,
                   std::optional<NamedLabels>& known) {
   const ImageRequest images =
       options.pixels ? ImageRequest{media::PictureForm::bands, options.grey}
                      : ImageRequest{media::PictureForm::seen, options.grey, options.model_features};
-  Input input = open_input(path, images);
+  Input input = paths.size() > 1 ? read_images(paths, images) : open_input(paths[0], images);
   if (options.pixels && !input.arrays) {
     throw InputError("--pixels needs an array of H x W x B or an image, but this is a table");
+  }
+  if (options.grey && input.format != Input::Format::images) {
+    throw InputError("--grey applies to image files only");
   }
   // A map of labels often lies beside the cube.
   const auto cubes = options.pixels ? input.arrays->with_axes(3) : std::vector<std::size_t>();
@@ -119,9 +124,14 @@ Dataset read_points(const std::vector<Path>& inputs, const ReadOptions& options)
   if (inputs.empty()) throw InputError("no input was given");
   if (options.pixels && options.image_shape)
     throw InputError("--image-shape does not apply to --pixels");
+  if (options.distances) throw InputError("distances are read as a graph, not as points");
+  // Images are read together, so that they share one scale and their channels.
+  const bool are_one_set = inputs.size() > 1 && std::ranges::all_of(inputs, io::holds_images) &&
+                           options.truth.size() <= 1 && options.known.size() <= 1;
   // One container may supply several variables.
-  const std::size_t count =
-      inputs.size() == 1 ? std::max<std::size_t>(1, options.variables.size()) : inputs.size();
+  const std::size_t count = inputs.size() == 1 || are_one_set
+                                ? std::max<std::size_t>(1, options.variables.size())
+                                : inputs.size();
   Dataset stack;
   io::StackedLabels truth(options.truth, io::Coverage::all);
   io::StackedLabels known(options.known, io::Coverage::some);
@@ -136,15 +146,15 @@ Dataset read_points(const std::vector<Path>& inputs, const ReadOptions& options)
         !options.transpose && options.categories &&
         (selection.expected_features == 0 || !selection.expected.categories.empty());
     std::optional<NamedLabels> found;
-    Dataset part =
-        io::naming_file(path, [&] { return io::read_part(path, selection, options, found); });
+    Dataset part = are_one_set ? io::read_part(inputs, selection, options, found) :
+        io::naming_file(path, [&] { return io::read_part({path}, selection, options, found); });
     if (part.pixel_grid && count > 1) {
-      throw InputError("pixels come from one input; to join bands, give a folder of their images");
+      throw InputError("pixels come from one array, or from images that are its bands");
     }
     truth.add(std::move(part.truth), selection.truth, part);
     known.add(std::move(found), selection.known, part);
     for (std::string& note : part.notes) {
-      if (inputs.size() > 1) note.insert(0, io::describe_path(path) + ": ");
+      if (inputs.size() > 1 && !are_one_set) note.insert(0, io::describe_path(path) + ": ");
     }
     if (i == 0) {
       stack = std::move(part);

@@ -71,6 +71,9 @@ def test_a_folder_is_on_one_scale(lnrsi):
     tifffile.imwrite("set/3.tif", ~deep, photometric="miniswhite")
     tifffile.imwrite("set/4.tif", GREY / np.float32(255))
     assert_allclose(lnrsi.array("set"), [deep] * 5, rtol=1e-6)
+    Image.fromarray(RGB).save("colour.png")
+    mixed = lnrsi.array("set/0.png", "colour.png", "set/1.png")
+    assert_array_equal(mixed, [np.dstack([deep] * 3), RGB * np.uint16(257), np.dstack([deep] * 3)])
     tifffile.imwrite("set/5.tif", GREY - np.float32(9))
     assert "'5.tif' holds signed or floating-point" in lnrsi.refusal("convert", "set")
 

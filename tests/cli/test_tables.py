@@ -326,3 +326,8 @@ def test_labels_for_other_names_go_by_row_with_a_note(lnrsi):
     save([f"other{i},{word}" for i, word in enumerate(WORDS)], name="truth.csv")
     notes = lnrsi.summary("cluster", named_table(), "-k", 3, "--truth", "truth.csv")["notes"]
     assert any("in row order, since they name 'other0'" in note for note in notes)
+
+
+def test_dates_may_be_most_of_a_table(lnrsi):
+    rows = [f"{day},{day + 9},{x}" for day, x in zip(DATES["date"], VALUES[:, 0], strict=True)]
+    assert_array_equal(lnrsi.read(save(["start_date,end_date,x", *rows])), VALUES[:, :1])

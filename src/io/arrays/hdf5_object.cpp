@@ -61,7 +61,8 @@ Result hdf5_checked(Result result) {
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &kept);
   const std::string cause = printable(kept.data());
-  if (cause.find("version") != std::string::npos) {
+  if (cause.find("version number for") != std::string::npos ||
+      cause.find("superblock version") != std::string::npos) {
     throw InputError(text("it is in a newer format than HDF5 ", H5_VERS_MAJOR, ".", H5_VERS_MINOR,
                           " reads; save it without h5py's libver='latest' (", cause, ")"));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -81,7 +82,7 @@ class Chooser {
     }
     if (rules.features > 0 && count(Verdict::number) > rules.features) leave_out_logical();
     if (rules.leaves_out_dates && count(Verdict::number) != rules.features) leave_out_dates();
-    if (count(Verdict::number) + count(Verdict::category) + count(Verdict::spare_category) == 0) {
+    if (usable() == 0) {
       std::ranges::replace(verdicts_, Verdict::counter, Verdict::number);
     }
     if (count(Verdict::spare_category) + count(Verdict::category) > count(Verdict::number)) {
@@ -123,6 +124,9 @@ class Chooser {
  private:
   [[nodiscard]] Index count(Verdict verdict) const {
     return std::ranges::count(verdicts_, verdict);
+  }
+  [[nodiscard]] Index usable() const {
+    return count(Verdict::number) + count(Verdict::category) + count(Verdict::spare_category);
   }
   [[nodiscard]] const char* option() const { return rules_.for_command ? "--columns" : "columns="; }
 
@@ -187,18 +191,18 @@ class Chooser {
 
   /// Where most columns look like dates, they are measurements of that size.
   void leave_out_dates() {
-    std::vector<std::size_t> dates;
-    std::vector<std::size_t> doubts;
+    std::map<DateLikeness, std::vector<std::size_t>> found;
     for (std::size_t i = 0; i < offers_.size(); ++i) {
       if (verdicts_[i] != Verdict::number || offers_[i].request >= Request::named) continue;
-      const DateLikeness likeness = date_likeness(offers_[i].name, cells_, offers_[i].slot);
-      if (likeness != DateLikeness::none)
-        (likeness == DateLikeness::sure ? dates : doubts).push_back(i);
+      found[date_likeness(offers_[i].name, cells_, offers_[i].slot)].push_back(i);
     }
-    const Index usable =
-        count(Verdict::number) + count(Verdict::category) + count(Verdict::spare_category);
-    if (2 * (std::ssize(dates) + std::ssize(doubts)) > usable) return;
-    for (const std::size_t i : dates) verdicts_[i] = Verdict::date;
+    const auto leave_out = [&](DateLikeness likeness) {
+      for (const std::size_t i : found[likeness]) verdicts_[i] = Verdict::date;
+    };
+    if (std::ssize(found[DateLikeness::stated]) < usable()) leave_out(DateLikeness::stated);
+    const std::vector<std::size_t>& doubts = found[DateLikeness::possible];
+    if (2 * (std::ssize(found[DateLikeness::likely]) + std::ssize(doubts)) > usable()) return;
+    leave_out(DateLikeness::likely);
     for (const std::size_t i : doubts) doubt(i, "could be a spreadsheet's dates");
   }
 

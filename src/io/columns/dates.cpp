@@ -86,13 +86,11 @@ DateLikeness date_likeness(std::string_view name, const Points& cells, Index slo
   if (values.low > values.high) return DateLikeness::none;
   const bool are_recent = kRecentDays.holds(values) || is_recent_moment(values) ||
                           (are_whole && kRecentDigits.holds(values));
-  if (says_date ? values.high > kYears.low && values.low > 0
-                : (says_year && kYears.holds(values)) || (hints && are_recent)) {
-    return DateLikeness::sure;
-  }
+  if (says_date && values.high > kYears.low && values.low > 0) return DateLikeness::stated;
+  if ((says_year && kYears.holds(values)) || (hints && are_recent)) return DateLikeness::likely;
   if (!are_whole || !kRecentDays.holds(values)) return DateLikeness::none;
   // Few measurements stay within a tenth of their size, and all in this range.
-  return values.high - values.low <= kDaysOfADecade ? DateLikeness::sure : DateLikeness::possible;
+  return values.high - values.low <= kDaysOfADecade ? DateLikeness::likely : DateLikeness::possible;
 }
 
 }  // namespace lnrsi::io
