@@ -18,7 +18,7 @@ from scipy import sparse
 from sklearn.cluster import SpectralClustering, spectral_clustering
 from sklearn.neighbors import KNeighborsClassifier
 
-from rpca import corrupted_low_rank
+from rpca import alternating_projections, corrupted_low_rank
 
 GROUPS = 6
 SEED = 31415
@@ -167,7 +167,10 @@ def robust_pca(folder: Path, n: int, d: int) -> Case:
         ["rpca", saved(folder, data), "-o", folder / "parts"],
         lambda n_jobs: lnrsi.RobustPCA(n_jobs=n_jobs).fit(data).low_rank_,
         lambda low_rank: 100 * np.linalg.norm(low_rank - truth) / np.linalg.norm(truth),
-        {"pyrpca": partial(pyrpca, data)},
+        {
+            "pyrpca": partial(pyrpca, data),
+            "rpca, given the rank": partial(alternating_projections, data, 2),
+        },
     )
 
 

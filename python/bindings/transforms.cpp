@@ -12,6 +12,7 @@ nb::dict call_robust_pca(const AnyMatrix& points, const nb::kwargs& keywords) {
   RpcaOptions options;
   call.take("norm", options.norm, parse_error_norm);
   call.take("weight", options.weight);
+  call.take("noise", options.noise);
   call.take("rank", options.rank);
   call.take("tolerance", options.tolerance);
   call.take("max_iterations", options.max_iterations);
@@ -22,7 +23,12 @@ nb::dict call_robust_pca(const AnyMatrix& points, const nb::kwargs& keywords) {
   model["weight"] = result.model.weight;
   model["components"] = to_array(std::move(result.model.components));
   model["singular_values"] = to_array(std::move(result.model.singular_values));
+  model["units"] = to_array(std::move(result.model.units));
+  model["has_noise"] = result.model.has_noise;
+  model["error_units"] = result.model.error_units;
+  model["rows"] = result.model.rows;
   nb::dict parts;
+  parts["noise"] = to_array(std::move(result.noise));
   parts["low_rank"] = to_array(std::move(result.low_rank));
   parts["sparse"] = to_array(std::move(result.sparse));
   parts["model"] = model;
@@ -30,15 +36,33 @@ nb::dict call_robust_pca(const AnyMatrix& points, const nb::kwargs& keywords) {
   return parts;
 }
 
-nb::object call_robust_transform(const nb::dict& parts, const AnyMatrix& points,
-                                 const nb::kwargs& keywords) {
-  const std::vector<double> values = vector_from<double>(parts["singular_values"]);
-  const RpcaModel model{parse_error_norm(nb::cast<std::string>(parts["norm"])),
-                        nb::cast<double>(parts["weight"]), matrix_from(parts["components"]),
-                        Vector::Map(values.data(), std::ssize(values))};
-  Matrix coordinates;
-  Call(keywords).run([&] { coordinates = robust_transform(model, view(points)); });
-  return to_array(std::move(coordinates));
+RpcaModel rpca_model_from(const nb::dict& parts) {
+  const auto vector = [&](const char* key) -> Vector {
+    const std::vector<double> values = vector_from<double>(parts[key]);
+    return Vector::Map(values.data(), std::ssize(values));
+  };
+  RpcaModel model{parse_error_norm(nb::cast<std::string>(parts["norm"])),
+                  nb::cast<double>(parts["weight"]), matrix_from(parts["components"]),
+                  vector("singular_values")};
+
+  model.units = vector("units");
+  model.has_noise = nb::cast<bool>(parts["has_noise"]);
+  model.error_units = nb::cast<double>(parts["error_units"]);
+  model.rows = nb::cast<Index>(parts["rows"]);
+  return model;
+}
+
+/// Calls one of the functions that take a fitted model and new rows.
+template <auto apply>
+auto apply_rpca(const nb::dict& parts, const AnyMatrix& points, const nb::kwargs& keywords) {
+  const RpcaModel model = rpca_model_from(parts);
+  decltype(apply(model, {}, {})) result;
+  Call(keywords).run([&] { result = apply(model, view(points), {}); });
+  if constexpr (std::is_same_v<decltype(result), RpcaSplit>) {
+    return nb::make_tuple(to_array(std::move(result.low_rank)), to_array(std::move(result.sparse)));
+  } else {
+    return to_array(std::move(result));
+  }
 }
 
 nb::tuple call_fit_strokes(const AnyMatrix& images, const nb::kwargs& keywords) {
@@ -66,7 +90,9 @@ nb::object call_stroke_features(nb::handle mean, nb::handle projection, const An
 
 void bind_transforms(nb::module_& module) {
   module.def("robust_pca", call_robust_pca);
-  module.def("robust_transform", call_robust_transform);
+  module.def("robust_transform", apply_rpca<robust_transform>);
+  module.def("robust_split", apply_rpca<robust_split>);
+  module.def("robust_scores", apply_rpca<robust_scores>);
   module.def("fit_strokes", call_fit_strokes);
   module.def("stroke_features", call_stroke_features);
 }

@@ -52,7 +52,9 @@ refine : bool, default=True
 norm : {"l1", "l21"}, default="l1"
     "l1" suits corrupted entries, and "l21" corrupted rows.
 weight : float, default=None
-    Weight of the sparse part, more than 0. Lower moves more into it.
+    Weight of the sparse part, more than 0. Lower moves more into it. With it, noise defaults to 0.
+noise : float, default=None
+    The deviation of the dense noise; 0 gives the exact split. By default it comes from the data.
 n_components : int, default=None
     The most features to return.
 random_state : int, RandomState or None, default=0

@@ -16,7 +16,7 @@ constexpr int kMostWorkers = 16;
 /// Each worker takes frames with this many pixels at a time, since threads are slow to meet.
 constexpr Index kPixelsPerTurn = 500000;
 /// Beside the window, frames are held while they are read and written.
-constexpr double kPassingFrames = 20;
+constexpr double kPassingFrames = 10;
 constexpr double kFramesPerWorker = 6;
 constexpr std::string_view kTravelRemedy = "use lnrsi motion VIDEO --masks DIR";
 /// With fewer frames, an object may hide a place in most of them.
@@ -91,7 +91,8 @@ class Separator {
         workers_.size() * FrameSeparator::bytes(frame.shape);
     const double all = more + window_.size() * frame_bytes;
     require_memory(all > memory_budget() ? all : more,
-                   text("a window of ", window_.size() + 1, " frames"),
+                   text("a window of frames ", describe_size(frame.shape), ", at frame ",
+                        window_.size() + 1, ","),
                    "use a shorter window, smaller frames or fewer threads");
   }
 

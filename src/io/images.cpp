@@ -28,6 +28,17 @@ bool has_mask_band(const media::Picture& picture) {
   return picture.has_alpha && std::visit(is_mask, picture.samples);
 }
 
+media::Pages frames_as_pages(const Path& video) {
+  return [frames = media::open_video(video).frames]() -> std::optional<media::Picture> {
+    std::optional<Frame> frame = frames();
+    if (!frame) return std::nullopt;
+    if (frame->deep_pixels.empty()) {
+      return media::Picture{frame->shape, frame->channels, std::move(frame->pixels), UINT8_MAX};
+    }
+    return media::Picture{frame->shape, frame->channels, std::move(frame->deep_pixels), UINT16_MAX};
+  };
+}
+
 /// The pages of some image files, which become one array on one scale.
 class ImageStack {
  public:
@@ -35,7 +46,9 @@ class ImageStack {
              media::PictureForm form) {
     std::vector<std::vector<media::Picture>> pages(files.size());
     const auto decode = [&](Index i, Index at_once) {
-      const media::Pages next = media::open_image(files[i], form, static_cast<int>(at_once));
+      const media::Pages next = is_video_name(files[i])
+                                    ? frames_as_pages(files[i])
+                                    : media::open_image(files[i], form, static_cast<int>(at_once));
       while (std::optional<media::Picture> page = next()) {
         check_interrupt();
         if (form != media::PictureForm::bands) media::drop_equal_channels(*page);
@@ -211,7 +224,9 @@ std::vector<Path> list_images(const Path& folder, Subfolders subfolders,
   return images;
 }
 
-bool holds_images(const Path& path) { return is_folder(path) || is_image_name(path); }
+bool holds_images(const Path& path) {
+  return is_folder(path) || is_image_name(path) || is_video_name(path);
+}
 
 Input read_images(const std::vector<Path>& paths, const ImageRequest& request) {
   std::vector<std::string> notes;
@@ -220,7 +235,9 @@ Input read_images(const std::vector<Path>& paths, const ImageRequest& request) {
   for (const Path& path : paths) {
     const bool is_set = is_folder(path);
     const auto list = [&] { return list_images(path, Subfolders::included, notes); };
-    const auto own = !is_set ? std::vector{path} : paths.size() > 1 ? naming_file(path, list) : list();
+    const auto own = !is_set            ? std::vector{path}
+                     : paths.size() > 1 ? naming_file(path, list)
+                                        : list();
     for (const Path& file : own) {
       files.push_back(file);
       names.push_back(is_set ? file.lexically_relative(path) : file);

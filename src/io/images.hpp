@@ -21,8 +21,8 @@ enum class Subfolders { included, passed_over };
 [[nodiscard]] std::vector<Path> list_images(const Path& folder, Subfolders subfolders,
                                             std::vector<std::string>& notes);
 
-/// The pages of image files, and of those in folders and their subfolders, as n x H x W, or as
-/// n x H x W x C if any has colour or several bands.
+/// The frames of videos, and the pages of image files and of those in folders and subfolders, as
+/// n x H x W, or as n x H x W x C if any has colour or several bands.
 [[nodiscard]] Input read_images(const std::vector<Path>& paths, const ImageRequest& request);
 
 }  // namespace lnrsi::io

@@ -21,4 +21,11 @@ inline void check_components(const Matrix& components, const Vector& singular_va
   }
 }
 
+/// Gives each component's largest entry a positive sign, so that runs can be compared.
+inline void fix_component_signs(Matrix& components) {
+  for (auto component : components.rowwise()) {
+    if (component.maxCoeff() < -component.minCoeff()) component *= -1;
+  }
+}
+
 }  // namespace lnrsi

@@ -9,6 +9,7 @@
 #include "base/job.hpp"
 #include "base/pages.hpp"
 #include "linalg/proximal.hpp"
+#include "rpca/components.hpp"
 #include "rpca/error_step.hpp"
 
 namespace lnrsi {
@@ -26,6 +27,8 @@ constexpr double kNegligibleTolerances = 10;
 /// Under a binding rank limit the multiplier certifies nothing and never quite settles, so steps
 /// are measured against this share of the data instead.
 constexpr double kCappedDualSize = 0.01;
+/// Even on clean data, the unknowns are many for a step or two before L has its rank.
+constexpr int kCrowdedSteps = 3;
 
 /// The iterates, in units of the data's typical size. L is kept as two thin factors.
 class ComponentPursuit {
@@ -56,6 +59,7 @@ class ComponentPursuit {
       svd->left = std::move(low_rank_.left);
       svd->left.resize(points_.rows(), to_left_.rows());
     }
+    low_rank_ = {};  // At high rank it is as large as the data.
     low_rank_ = svd ? *std::move(svd) : partial_svd_.above(target_, threshold_);
     low_rank_.values.array() -= threshold_;
   }
@@ -184,23 +188,19 @@ class ComponentPursuit {
   Matrix to_left_;
 };
 
-/// Gives each component's largest entry a positive sign, so that runs can be compared.
-void fix_component_signs(Matrix& components) {
-  for (auto component : components.rowwise()) {
-    if (component.maxCoeff() < -component.minCoeff()) component *= -1;
-  }
-}
-
 }  // namespace
 
-RpcaResult pursue_components(const Points& points, double weight, const RpcaOptions& options) {
+RpcaResult pursue_components(const Points& points, double weight, const RpcaOptions& options,
+                             std::optional<double> most_unknowns) {
   ComponentPursuit pursuit(points, weight, options);
   // The data with its gross errors clamped: a yardstick that they cannot inflate.
   const double data_size = std::sqrt(pursuit.step_error(false).dual);
   Pace pace(options.tolerance);
   Convergence ending;
   double factor = 0;  // The threshold changes in runs, so the last change foretells the next.
-  while (!pace.converged() && ending.iterations < options.max_iterations) {
+  int crowded_steps = 0;
+  while (!pace.converged() && crowded_steps < kCrowdedSteps &&
+         ending.iterations < options.max_iterations) {
     pursuit.step_low_rank();
     StepSums sums = pursuit.step_error(factor == 1);
     const double size = std::max(data_size, pursuit.low_rank_size());
@@ -210,12 +210,14 @@ RpcaResult pursue_components(const Points& points, double weight, const RpcaOpti
     const double unknowns = sums.errors + pursuit.rank() * (points.rows() + points.cols());
     factor = pace.observe(sums, size, unknowns / points.rows() / points.cols());
     pursuit.scale_threshold(factor);
+    crowded_steps = most_unknowns && unknowns > *most_unknowns ? crowded_steps + 1 : 0;
     ending.history.push_back(pace.primal_residual());
     ++ending.iterations;
   }
   RpcaResult result;
   ending.objective = pursuit.finish(options.tolerance, result);
   ending.status = pace.converged() ? Status::converged : Status::iteration_limit;
+  if (crowded_steps >= kCrowdedSteps) ending.status = Status::planned_stop;
   if (!std::isfinite(ending.objective)) ending.status = Status::breakdown;
   ending.primal_residual = pace.primal_residual();
   ending.dual_residual = pace.dual_residual();

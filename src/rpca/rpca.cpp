@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cmath>
 #include <vector>
 
@@ -10,17 +9,10 @@
 #include "base/choices.hpp"
 #include "base/job.hpp"
 #include "base/text.hpp"
-#include "rpca/leverage.hpp"
-#include "rpca/pursuit.hpp"
+#include "rpca/decomposition.hpp"
 
 namespace lnrsi {
 namespace {
-
-/// The two results, and the factors and workspace of a decomposition at full rank.
-constexpr double kRpcaMatrices = 5;
-/// Outside these the answer is the same, L = 0 or S = 0, and the arithmetic could overflow.
-constexpr double kLeastUsefulWeight = 1e-12;
-constexpr double kMostUsefulWeight = 2;
 
 void check_rpca_options(const RpcaOptions& options, Index n, Index d) {
   check_parameters({.rank = options.rank,
@@ -29,6 +21,9 @@ void check_rpca_options(const RpcaOptions& options, Index n, Index d) {
                    n, d);
   if (options.weight && !(*options.weight > 0 && std::isfinite(*options.weight))) {
     throw InputError(text("weight is ", *options.weight, ", but must be more than 0"));
+  }
+  if (options.noise && !(*options.noise >= 0 && std::isfinite(*options.noise))) {
+    throw InputError(text("noise is ", *options.noise, ", but must be 0 or more"));
   }
 }
 
@@ -54,18 +49,27 @@ double observed_share(const Points& points, std::vector<std::string>& warnings) 
   return static_cast<double>(observed) / static_cast<double>(points.rows() * points.cols());
 }
 
-double nonzero_share(const Matrix& values) {
+struct ErrorTotals {
+  double share = 0;  ///< Of the entries that are not zero.
+  double size = 0;   ///< In the model's norm.
+};
+
+ErrorTotals total_errors(const Matrix& sparse, ErrorNorm norm) {
   constexpr Index kCountedEntries = 1U << 18U;
-  std::atomic<Index> nonzero = 0;
-  parallel_blocks(values.size(), kCountedEntries, [&](Index first, Index count) {
-    nonzero += count - std::count(values.data() + first, values.data() + first + count, 0.0);
+  Vector counts(sparse.rows());
+  Vector sizes(sparse.rows());
+  parallel_each(sparse.rows(), 1 + kCountedEntries / sparse.cols(), [&](Index i) {
+    counts[i] = (sparse.row(i).array() != 0).count();
+    sizes[i] = norm == ErrorNorm::l1 ? sparse.row(i).lpNorm<1>() : sparse.row(i).stableNorm();
   });
-  return static_cast<double>(nonzero) / static_cast<double>(values.size());
+  return {counts.sum() / sparse.size(), sizes.sum()};
 }
 
-double default_weight(const Points& points, ErrorNorm norm, double observed) {
-  if (norm == ErrorNorm::l21) return separating_row_weight(points);
-  return 1 / std::sqrt(observed * static_cast<double>(std::max(points.rows(), points.cols())));
+void warn_of_an_empty_part(double weight, Index rank, double sparse_share, Summary& summary) {
+  if ((rank == 0) == (sparse_share == 0)) return;
+  summary.warnings.push_back(text("with weight ", weight, " the ",
+                                  rank == 0 ? "low-rank" : "sparse", " part is all zero; try a ",
+                                  rank == 0 ? "higher" : "lower", " weight, or the default"));
 }
 
 }  // namespace
@@ -81,28 +85,32 @@ RpcaResult robust_pca(const Points& points, const RpcaOptions& options) {
   const Job job(options.execution);
   const Index n = points.rows();
   const Index d = points.cols();
-  require_memory(kRpcaMatrices * sizeof(double) * n * d,
-                 text("robust PCA of ", n, " points x ", d, " features"),
-                 "fit a sample of the rows, and transform the rest");
   const bool any_missing = check_points(points, Missing::allowed);
   check_rpca_options(options, n, d);
+  const Layout layout(points, options);
+  require_memory(decomposition_bytes(layout),
+                 text("robust PCA of ", n, " points x ", d, " features"),
+                 "fit a sample of the rows, and transform the rest");
 
   Summary summary;
-  RpcaResult result;
   const double observed = any_missing ? observed_share(points, summary.warnings) : 1;
-  const double weight =
-      options.weight ? *options.weight : default_weight(points, options.norm, observed);
-  {
-    const Stage stage("robust PCA", summary);
-    result = pursue_components(points, std::clamp(weight, kLeastUsefulWeight, kMostUsefulWeight),
-                               options);
-  }
-  summary.record(*std::move(result.summary.convergence));
+  RpcaResult result =
+      as_stage("robust PCA", summary, [&] { return decompose(points, layout, observed, options); });
+  const ErrorTotals errors = total_errors(result.sparse, options.norm);
+  const Index rank = result.model.components.rows();
+  Convergence ending = *std::move(result.summary.convergence);
+  ending.objective = result.model.singular_values.sum() + result.model.weight * errors.size;
+  summary.record(std::move(ending));
   summary.set("norm", std::string(name(options.norm)));
-  summary.set("weight", weight);
-  summary.set("rank", std::int64_t{result.model.components.rows()});
-  summary.set("sparse_share", nonzero_share(result.sparse));
+  for (const auto& [key, value] : result.summary.settings) summary.set(key, value);
+  summary.set("rank", std::int64_t{rank});
+  summary.set("sparse_share", errors.share);
   if (any_missing) summary.set("missing_share", 1 - observed);
+  if (options.weight) warn_of_an_empty_part(*options.weight, rank, errors.share, summary);
+  if (rank == 0 && result.model.has_noise) {
+    summary.warnings.emplace_back(
+        "nothing stands out of the noise, so the low-rank part is all zero");
+  }
   result.summary = std::move(summary);
   return result;
 }

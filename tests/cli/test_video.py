@@ -49,6 +49,20 @@ def test_rpca_recovers_a_large_matrix_with_no_options(lnrsi):
     assert np.linalg.norm(np.load("parts/low_rank.npy") - truth) < 1e-6 * np.linalg.norm(truth)
 
 
+def test_a_videos_frames_are_rows_and_its_three_parts_add_up(lnrsi, picture):
+    frames = scenes.as_frame(
+        picture[::4, ::4] + np.random.default_rng(5).normal(0, 2, (20, 30, 40, 3))
+    )
+    frames[7, 5:10, 5:10] = 255
+    lnrsi("rpca", scenes.write_video(Path("clip.avi"), frames, "HFYU"), "-o", "parts")
+    low_rank, sparse, noise = (
+        np.load(f"parts/{name}.npy") for name in ("low_rank", "sparse", "noise")
+    )
+    np.testing.assert_allclose(low_rank + sparse + noise, frames[..., ::-1], atol=1e-9)
+    assert sparse[7, 5:10, 5:10].all() and np.count_nonzero(sparse) < 120
+    assert noise.std() == pytest.approx(2, abs=0.1)
+
+
 def masks_of(lnrsi, source, *options):
     lnrsi("background", source, "-o", "out", *options)
     return scenes.read_images(Path("out/masks"))

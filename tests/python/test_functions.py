@@ -75,6 +75,20 @@ def test_robust_pca_recovers_old_and_new_rows():
     assert np.allclose(fitted.inverse_transform(fitted.transform([new])), 1.5 * columns, atol=1e-3)
 
 
+def test_robust_pca_splits_and_scores_new_noisy_rows():
+    random = np.random.default_rng(0)
+    clean = random.normal(size=(210, 2)) @ random.normal(size=(2, 30))
+    X = clean + 0.05 * random.normal(size=clean.shape)
+    X[205, 3] += 5
+    fitted = lnrsi.RobustPCA().fit(X[:200])
+    assert np.allclose(fitted.low_rank_ + fitted.sparse_ + fitted.noise_, X[:200])
+    low_rank, sparse = fitted.split(X[200:])
+    assert np.allclose(low_rank, clean[200:], atol=0.1)
+    assert np.argwhere(sparse).tolist() == [[5, 3]]
+    assert fitted.score_samples(X[200:]).argmin() == 5
+    assert not lnrsi.RobustPCA(noise=0).fit(X[:40]).noise_.any()
+
+
 def test_robust_pca_of_zeros_has_no_components():
     fitted = lnrsi.RobustPCA().fit(np.zeros((4, 3)))
     assert fitted.transform(np.ones((2, 3))).shape == (2, 0)

@@ -1,10 +1,12 @@
 #include "lnrsi/rpca.hpp"
 
+#include <array>
 #include <cmath>
 
 #include <gtest/gtest.h>
 
 #include "base/random.hpp"
+#include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 
 namespace lnrsi {
@@ -126,6 +128,119 @@ TEST(Rpca, RankIsCapped) {
   EXPECT_LT(relative_error(result.low_rank, truth), 0.01);
 }
 
+/// A low-rank signal with a root mean square of 1, with noise, and with spikes in 5% of its
+/// entries.
+struct NoisyProblem {
+  NoisyProblem(Index rows, Index cols, Index rank, double deviation, Random& random)
+      : truth(random_low_rank(rows, cols, rank, random) / std::sqrt(rank)),
+        noisy(truth + deviation * random.normal_matrix(rows, cols)),
+        data(noisy) {
+    for (const Index i : random.sample(data.size(), data.size() / 20)) {
+      data(i) += (random.uniform() < 0.5 ? -1 : 1) * (2 + 8 * random.uniform());
+    }
+  }
+
+  Matrix truth;
+  Matrix noisy;
+  Matrix data;
+};
+
+TEST(Rpca, WithNoiseFindsTheRankAndTheSpikesAndNearlyMatchesPcaOfSpikelessData) {
+  Random random(5);
+  for (const auto& [rows, cols, rank] : {std::array{120, 50, 6}, {30, 400, 2}, {400, 30, 1}}) {
+    for (const double deviation : {0.01, 0.1}) {
+      const auto [truth, noisy, data] = NoisyProblem(rows, cols, rank, deviation, random);
+      const RpcaResult result = robust_pca(data, {.execution = {.threads = 1}});
+      const Matrix components = thin_svd(noisy).right.topRows(rank);
+      const Matrix best = times(times_transposed(noisy, components), components);
+      EXPECT_EQ(result.model.components.rows(), rank);
+      EXPECT_LT(relative_error(result.low_rank, truth), 1.2 * relative_error(best, truth));
+      EXPECT_LT(((result.sparse.array() != 0) != (data.array() != noisy.array())).count(), 12);
+      EXPECT_LT(relative_error(result.low_rank + result.sparse + result.noise, data), 1e-12);
+      EXPECT_TRUE(result.summary.warnings.empty());
+      EXPECT_TRUE(robust_pca(data, {.execution = {.threads = 3}}).low_rank == result.low_rank);
+    }
+  }
+}
+
+TEST(Rpca, ASampleOfALongMatrixServesForAllOfIt) {
+  Random random(6);
+  for (const double deviation : {0.0, 0.05}) {
+    const auto [truth, noisy, data] = NoisyProblem(16'000, 40, 2, deviation, random);
+    const double most = std::max(
+        1e-6, 1.3 * deviation * std::sqrt(2.0 / 40) * std::sqrt(truth.size()) / truth.norm());
+    EXPECT_LT(relative_error(robust_pca(data.transpose()).low_rank.transpose(), truth), most);
+  }
+}
+
+TEST(Rpca, ColumnsInOtherUnitsGiveTheSameSplit) {
+  Random random(7);
+  for (const double deviation : {0.0, 0.05}) {
+    const Matrix data = NoisyProblem(150, 30, 2, deviation, random).data;
+    const Vector units = (4 * random.normal_matrix(30, 1)).array().exp();
+    const RpcaResult plain = robust_pca(data);
+    const RpcaResult mixed = robust_pca(Matrix(data * units.asDiagonal()));
+    EXPECT_LT(relative_error(mixed.low_rank * units.cwiseInverse().asDiagonal(), plain.low_rank),
+              1e-9);
+    EXPECT_TRUE(((mixed.sparse.array() != 0) == (plain.sparse.array() != 0)).all());
+  }
+}
+
+TEST(Rpca, AGivenNoiseIsUsedAndZeroGivesTheExactSplit) {
+  Random random(8);
+  const Matrix data = NoisyProblem(80, 30, 2, 0.05, random).data;
+  const RpcaResult exact = robust_pca(data, {.noise = 0});
+  EXPECT_LT(relative_error(exact.low_rank + exact.sparse, data), 1e-6);
+  EXPECT_TRUE(exact.noise.isZero(0));
+  for (const double noise : {0.02, 0.2}) {
+    const RpcaResult result = robust_pca(data, {.noise = noise});
+    EXPECT_LE(result.noise.cwiseAbs().maxCoeff(), 4 * noise * (1 + 1e-9));
+    EXPECT_GT((result.sparse.array() == 0).select(9, result.sparse).cwiseAbs().minCoeff(),
+              4 * noise);
+  }
+  EXPECT_THROW((void)robust_pca(data, {.noise = -1}), InputError);
+}
+
+TEST(Rpca, RowNormFindsCorruptedPointsAmongNoise) {
+  Random random(9);
+  for (const Index cols : {30, 200}) {
+    Matrix data = NoisyProblem(100, cols, 3, 0.05, random).noisy;
+    data.topRows(10) += random.normal_matrix(10, cols);
+    const RpcaResult result = robust_pca(data, {.norm = ErrorNorm::l21});
+    EXPECT_EQ(result.model.components.rows(), 3);
+    EXPECT_GT(result.sparse.topRows(10).rowwise().norm().minCoeff(), 1);
+    EXPECT_EQ(result.sparse.bottomRows(90).norm(), 0);
+  }
+}
+
+TEST(Rpca, WarnsOfAPartThatIsAllZero) {
+  EXPECT_EQ(robust_pca(spiked_rank_one(), {.weight = 1.5}).summary.warnings.size(), 1);
+  EXPECT_EQ(robust_pca(spiked_rank_one(), {.weight = 0.01}).summary.warnings.size(), 1);
+  EXPECT_EQ(robust_pca(spiked_rank_one(), {.weight = 0.2}).summary.warnings.size(), 0);
+  EXPECT_EQ(robust_pca(smooth_rank_one()).summary.warnings.size(), 0);
+  EXPECT_EQ(robust_pca(Random(0).normal_matrix(40, 30)).summary.warnings.size(), 1);
+}
+
+TEST(RobustSplit, TakesNewRowsApartAndScoresTheOddOnesLowest) {
+  Random random(10);
+  for (const double deviation : {0.0, 0.05}) {
+    const auto [truth, noisy, data] = NoisyProblem(220, 60, 3, deviation, random);
+    const RpcaModel model = robust_pca(data.topRows(200)).model;
+    const RpcaSplit parts = robust_split(model, data.bottomRows(20));
+    EXPECT_LT(relative_error(parts.low_rank, truth.bottomRows(20)), 1e-6 + deviation / 2);
+    EXPECT_LT(relative_error(parts.sparse, (data - noisy).bottomRows(20)), 1e-6 + deviation / 3);
+
+    Matrix rows = noisy.bottomRows(20);
+    rows(0, 7) += 5;
+    rows.row(1) = random.normal_matrix(1, 60);
+    rows.row(2) = 100 * truth.row(0);
+    rows(3, 0) = NAN;
+    const Vector scores = robust_scores(model, rows);
+    EXPECT_LT(scores.head(3).maxCoeff(), -5);
+    EXPECT_GT(scores.tail(17).minCoeff(), -1.5);
+  }
+}
+
 TEST(Rpca, SaysWhenItDidNotConverge) {
   const Matrix data = spiked_rank_one();
   const Summary summary = robust_pca(data, {.tolerance = 1e-12, .max_iterations = 2}).summary;
@@ -159,7 +274,7 @@ TEST(RobustTransform, IgnoresASpikeAndAGapInANewRow) {
 
 TEST(RobustTransform, ReproducesAFitOfHighRank) {
   const Matrix data = Random(4).normal_matrix(30, 20);
-  const RpcaResult result = robust_pca(data);
+  const RpcaResult result = robust_pca(data, {.noise = 0});
   const Matrix rows = times(robust_transform(result.model, data), result.model.components);
   EXPECT_LT(relative_error(rows, result.low_rank), 0.01);
 }
