@@ -5,7 +5,7 @@ Name sections to run only those. --full takes more seeds and more images. Plots 
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
 import datasets
 import numpy as np
@@ -26,6 +26,10 @@ METHODS = {
     "lnrsi, nuclear": "--low-rank nuclear",
     **{name: f"--method {name}" for name in OTHERS},
 }
+
+NUCLEAR, RIVALS = "lnrsi, nuclear", ("rsi", "lrr", "ssc")
+# For each column printed so far, whether the nuclear form was no worse than all of its rivals.
+LEADS: list[bool] = []
 
 Source = Callable[[float, int], Labelled]
 
@@ -59,6 +63,9 @@ def mean_errors(source: Source, level: float, seeds: range, *more: float) -> lis
 
 def print_columns(title: str, columns: dict[str, Sequence[float]]) -> None:
     print_table(title, ["Method", *columns], zip(METHODS, *columns.values(), strict=True))
+    for column in columns.values():
+        errors = dict(zip(METHODS, np.round(column, 2), strict=True))
+        LEADS.append(errors[NUCLEAR] <= min(errors[rival] for rival in RIVALS))
 
 
 def save(figure: Figure, name: str) -> None:
@@ -123,12 +130,12 @@ def hopkins() -> None:
         errors = np.array(in_parallel(error_of, sequences))
         return [name, errors[two].mean(), errors[~two].mean(), errors.mean(), np.median(errors)]
 
+    def motion(tracks: np.ndarray, k: int, options: str) -> np.ndarray:
+        return cluster(tracks.reshape(len(tracks), -1, 2), k, options, verb="motion").labels
+
     def rows() -> Iterator[list[object]]:
-        motion = row(
-            "lnrsi motion",
-            lambda x, k: cluster(x.reshape(len(x), -1, 2), k, verb="motion").labels,
-        )
-        yield [*motion, ""]
+        for options in ("", "--low-rank nuclear --no-refine"):
+            yield [*row(f"lnrsi motion {options}".strip(), partial(motion, options=options)), ""]
         for name, (protocol, published) in PROTOCOLS.items():
             yield [*row(f"{name} (published settings)", protocol), published]
         for name in OTHERS:
@@ -177,3 +184,8 @@ if __name__ == "__main__":
     sections = {f.__name__: f for f in (curves, robust, affinities, hopkins, digits, ablations)}
     for section in [word for word in sys.argv[1:] if word != "--full"] or sections:
         sections[section]()
+    if LEADS:
+        rivals = ", ".join(RIVALS)
+        print(
+            f"\nThe nuclear form is no worse than {rivals} in {sum(LEADS)} of {len(LEADS)} columns."
+        )

@@ -8,6 +8,7 @@
 #include "base/job.hpp"
 #include "graphs/affinity.hpp"
 #include "graphs/row_space.hpp"
+#include "graphs/span_directions.hpp"
 #include "graphs/strongest.hpp"
 #include "solvers/dense.hpp"
 
@@ -27,6 +28,10 @@ constexpr double kNuclearGain = 4;
 constexpr double kLocalityOverCollapse = 0.25;
 /// And over rank / n, the size of a typical coefficient. This keeps Z's rank from growing with n.
 constexpr double kLocalityOverLeverage = 8;
+/// The nuclear norm's graph compares rows of Z, which must overlap, so it takes this share of that.
+constexpr double kNuclearLocality = 0.5;
+/// A spectrum this long with no edge in it is flat: heavy noise, or subspaces that fill the space.
+constexpr Index kFlatSpectrum = 50;
 
 /// A unit point that uses only itself pulls on another by their cosine times fit / (1 + fit).
 double default_locality(const RowSpace& space, double squared_fit) {
@@ -34,6 +39,13 @@ double default_locality(const RowSpace& space, double squared_fit) {
   return std::min(
       kLocalityOverCollapse / (1 + 1 / gain),
       kLocalityOverLeverage * static_cast<double>(space.signal_rank) / space.basis.rows());
+}
+
+/// Fitting every direction of a flat spectrum tightly would whiten all structure away.
+void place_missing_edge(Index features, RowSpace& space) {
+  const Index rank = space.singular.size();
+  if (space.noiseless || space.signal_rank < features || rank < kFlatSpectrum) return;
+  space.noise_edge = space.singular[rank / 2];
 }
 
 struct DenseSettings {
@@ -59,9 +71,17 @@ Graph squared_cosines(const Graph& coefficients, const VectorF& diagonal) {
   return affinity;
 }
 
+/// The nuclear form's graph: the fourth powers of the cosines between span_directions().
+Graph span_cosines(const MatrixF& coefficients, Index kept, std::uint64_t seed) {
+  const MatrixF directions = span_directions(coefficients);
+  Graph cosines = strongest_products(directions, directions, kept, seed);
+  cosines.coeffs() = cosines.coeffs().square().square();
+  return symmetrised(cosines);
+}
+
 template <typename Scalar>
 LearnedGraph dense_graphs(const RowSpace& space, const DenseSettings& settings, Index kept,
-                          Summary& summary) {
+                          std::uint64_t seed, Summary& summary) {
   DenseProblem<Scalar> problem{space.basis.cast<Scalar>(), space.singular, {},
                                settings.low_rank,          settings.loss,  settings.fit};
   problem.cost = locality_cost(problem.basis, space.singular, settings.squared_fit,
@@ -71,8 +91,11 @@ LearnedGraph dense_graphs(const RowSpace& space, const DenseSettings& settings, 
   LearnedGraph graphs{strongest_weights(space.basis.rows(), kept, [&](Index first, MatrixF& block) {
     block = solution.coefficients.middleRows(first, block.rows()).template cast<float>();
   })};
-  graphs.affinity = squared_cosines(graphs.representation,
-                                    solution.coefficients.diagonal().template cast<float>());
+  const auto& coefficients = solution.coefficients;
+  graphs.affinity =
+      settings.low_rank == LowRank::nuclear
+          ? span_cosines(coefficients.template cast<float>(), kept, seed)
+          : squared_cosines(graphs.representation, coefficients.diagonal().template cast<float>());
   return graphs;
 }
 
@@ -99,10 +122,13 @@ LearnedGraph learn_dense_lnrsi(const MethodInput& input, Summary& summary) {
   const Stage stage("represent", summary);
   // Fitting the noise exactly would leave each point with only itself.
   if (loss == Loss::exact) space.keep_leading(space.signal_rank);
-  const double gain = low_rank == LowRank::nuclear ? kNuclearGain : kFrobeniusGain;
+  place_missing_edge(input.points.cols(), space);
+  const bool is_nuclear = low_rank == LowRank::nuclear;
+  const double gain = is_nuclear ? kNuclearGain : kFrobeniusGain;
   const double fit = given.fit.value_or(gain * space.default_fit(loss));
   const double squared_fit = loss == Loss::squared ? fit : gain * space.default_fit(Loss::squared);
-  const double locality = given.locality.value_or(default_locality(space, squared_fit));
+  const double locality = given.locality.value_or((is_nuclear ? kNuclearLocality : 1) *
+                                                  default_locality(space, squared_fit));
   const DenseSettings settings{low_rank, loss, fit, squared_fit, locality, schedule};
   summary.set("low_rank", std::string(name(low_rank)));
   summary.set("solver", std::string(name(schedule.solver)));
@@ -111,8 +137,8 @@ LearnedGraph learn_dense_lnrsi(const MethodInput& input, Summary& summary) {
   if (loss != Loss::exact) summary.set("fit", settings.fit);
   summary.set("locality", settings.locality);
   summary.set("tolerance", schedule.tolerance);
-  return single ? dense_graphs<float>(space, settings, kept, summary)
-                : dense_graphs<double>(space, settings, kept, summary);
+  return single ? dense_graphs<float>(space, settings, kept, input.seed, summary)
+                : dense_graphs<double>(space, settings, kept, input.seed, summary);
 }
 
 }  // namespace lnrsi

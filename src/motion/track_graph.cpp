@@ -11,6 +11,7 @@
 #include "linalg/partial_svd.hpp"
 #include "linalg/sparse.hpp"
 #include "lnrsi/cleaning.hpp"
+#include "motion/nuclear_form.hpp"
 #include "solvers/dense.hpp"
 
 namespace lnrsi {
@@ -78,14 +79,15 @@ Svd<double> window_directions(Matrix points, double fit, const Parameters& param
 
 template <typename Scalar>
 std::pair<MatrixF, Convergence> represent_window(const Svd<double>& svd, double fit,
-                                                 double locality, const Parameters& parameters) {
+                                                 double locality, Signs signs,
+                                                 const Parameters& parameters) {
   const RowMatrix<Scalar> basis = svd.left.cast<Scalar>();
   const Loss loss = parameters.loss.value_or(Loss::squared);
   // The root makes one value of `fit` stand for the same noise under either loss.
-  DenseSolution<Scalar> solution =
-      solve_dense<Scalar>({basis, svd.values, locality_cost(basis, svd.values, fit, locality),
-                           low_rank_of(parameters), loss, loss == Loss::l21 ? std::sqrt(fit) : fit},
-                          schedule_of(parameters));
+  DenseSolution<Scalar> solution = solve_dense<Scalar>(
+      {basis, svd.values, locality_cost(basis, svd.values, fit, locality, signs),
+       low_rank_of(parameters), loss, loss == Loss::l21 ? std::sqrt(fit) : fit},
+      schedule_of(parameters));
   return {solution.coefficients.template cast<float>(), std::move(solution.convergence)};
 }
 
@@ -104,6 +106,7 @@ MatrixF sharpened(const MatrixF& coefficients) {
 std::vector<TrackSetting> track_settings(const TrackPlan& plan, const Parameters& parameters) {
   // Tracks move less within a window than as a whole, so a window needs a tighter fit.
   std::vector<TrackSetting> settings{{3e6, 8, false}, {3e5, 16, true}};
+  if (low_rank_of(parameters) == LowRank::nuclear) settings = nuclear_track_settings();
   if (!plan.is_whole()) {
     settings = {{3e7, 20, true}, {3e6, 60, true}, {3e8, 20, true}};
   }
@@ -118,6 +121,7 @@ std::vector<TrackSetting> track_settings(const TrackPlan& plan, const Parameters
 TrackGraph learn_track_graph(const TrackTable& sample, const TrackPlan& plan,
                              const TrackSetting& setting, const Parameters& parameters) {
   TrackGraph graph{.setting = setting, .convergence = {.status = Status::converged}};
+  const bool is_nuclear = low_rank_of(parameters) == LowRank::nuclear;
   const Index total = sample.tracks;
   MatrixF coefficients = MatrixF::Zero(total, total);
   MatrixF affinity = MatrixF::Zero(total, total);
@@ -130,13 +134,14 @@ TrackGraph learn_track_graph(const TrackTable& sample, const TrackPlan& plan,
     if (svd.values.size() == 0) continue;
     const auto represent =
         parameters.tolerance ? represent_window<double> : represent_window<float>;
-    auto [solved, convergence] = represent(svd, fit, setting.locality / n, parameters);
+    auto [solved, convergence] =
+        represent(svd, fit, setting.locality / n, setting.signs, parameters);
     graph.rank = std::max(graph.rank, svd.values.size());
     if (std::pair(convergence.status, convergence.primal_residual) >=
         std::pair(graph.convergence.status, graph.convergence.primal_residual)) {
       graph.convergence = std::move(convergence);
     }
-    const MatrixF sharp = sharpened(solved);
+    const MatrixF sharp = is_nuclear ? nuclear_track_affinity(solved) : sharpened(solved);
     for (Index i = 0; i < sharp.rows(); ++i) {
       for (Index j = 0; j < sharp.cols(); ++j) {
         const Index at = window.members[i] * total + window.members[j];
@@ -149,7 +154,7 @@ TrackGraph learn_track_graph(const TrackTable& sample, const TrackPlan& plan,
   coefficients.array() /= shared.array().max(1);
   affinity.array() /= shared.array().max(1);
   graph.representation = graph_from_dense(coefficients, kCoefficientFloor);
-  graph.affinity = symmetrised(graph_from_dense(affinity, kAffinityFloor));
+  graph.affinity = symmetrised(graph_from_dense(affinity, is_nuclear ? 0 : kAffinityFloor));
   return graph;
 }
 

@@ -5,6 +5,7 @@
 #include "lnrsi/parameters.hpp"
 #include "lnrsi/summary.hpp"
 #include "motion/track_plan.hpp"
+#include "solvers/dense.hpp"
 
 namespace lnrsi {
 
@@ -14,6 +15,7 @@ struct TrackSetting {
   double locality = 0;
   /// Adds each track's position times its displacement, which straightens perspective.
   bool lifted = false;
+  Signs signs = Signs::positive;
 };
 
 /// The settings to try: fewer for each that `parameters` fixes.

@@ -121,6 +121,17 @@ TEST(Defaults, EitherSolverIsBlockDiagonalOnNoiselessSubspaces) {
   }
 }
 
+TEST(Defaults, TheNuclearFormHoldsWhereTheSpectrumIsFlat) {
+  Random random(9);
+  // Subspaces that fill the space, and a few that are buried in noise.
+  for (const auto& [groups, size, noise] : {std::tuple{16, 16, 0.02}, {3, 60, 1.2}}) {
+    const Sample sample =
+        subspace_sample(std::vector(groups, 4), std::vector(groups, size), 50, noise, random);
+    const MethodRun result("lnrsi", sample.points, groups, {.low_rank = LowRank::nuclear});
+    EXPECT_LT(result.error(sample.labels), 0.05) << groups;
+  }
+}
+
 TEST(Defaults, SparseCodesDoNotSplitALine) {
   Random random(8);
   const Sample sample = subspace_sample({1, 1, 1}, {90, 70, 80}, 5, 0, random);
