@@ -7,7 +7,7 @@ add_library(lnrsi STATIC)
 add_library(lnrsi::lnrsi ALIAS lnrsi)
 lnrsi_sources(lnrsi
   base linalg score rpca
-  search solvers features cuts graphs refine cluster
+  search solvers features cuts graphs refine select cluster
   motion background synth)
 target_include_directories(lnrsi PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 # A fixed alignment lets callers built with any -m flags free the matrices that we allocate.

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "lnrsi/cluster.hpp"
 #include "lnrsi/execution.hpp"
 #include "lnrsi/model.hpp"
 #include "lnrsi/score.hpp"
@@ -136,8 +137,9 @@ struct GraphDataset {
 /// kRejected is black. It is replaced atomically.
 void save_label_map(const Labels& labels, ImageShape grid, const Path& path);
 
-/// The file is a NumPy .npz archive, and is replaced atomically.
-void save_model(const Model& model, const Path& path);
+/// The file is a NumPy .npz archive, and is replaced atomically. It holds model_to_save(),
+/// whose remarks are returned.
+Summary save_model(const Model& model, const Path& path);
 /// Refuses a cut, foreign, newer or inconsistent file.
 [[nodiscard]] Model load_model(const Path& path, const Execution& execution = {});
 
@@ -152,13 +154,21 @@ struct RunRecord {
   Index rejected = 0;
   Summary summary;
   std::optional<Score> score;
+  Labels groups;  ///< The label of each of group_sizes, ascending.
+  std::vector<std::string> known_words;   ///< As in KnownLabels.
+  std::optional<ClusterOptions> options;  ///< What a clustering was asked for.
 
-  /// Fills k, group_sizes and rejected.
+  /// Fills k, groups, group_sizes and rejected.
   void count_groups(const Labels& labels);
 };
 
 /// The machine-readable summary of one run, or of a batch of them under the key "runs".
 [[nodiscard]] std::string summary_json(const RunRecord& run);
 [[nodiscard]] std::string summary_json(const std::vector<RunRecord>& runs);
+
+/// The options that repeat a clustering, from its summary_json() or a file of that: the method, the
+/// features, the parameters, outliers, the seed and the candidates.
+[[nodiscard]] ClusterOptions options_like(std::string_view summary);
+[[nodiscard]] ClusterOptions read_options_like(const Path& path);
 
 }  // namespace lnrsi

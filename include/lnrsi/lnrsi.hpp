@@ -6,6 +6,7 @@
 #include "lnrsi/distances.hpp"
 #include "lnrsi/model.hpp"
 #include "lnrsi/motion.hpp"
+#include "lnrsi/profile.hpp"
 #include "lnrsi/representation.hpp"
 #include "lnrsi/rpca.hpp"
 #include "lnrsi/score.hpp"

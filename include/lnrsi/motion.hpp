@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "lnrsi/execution.hpp"
@@ -26,6 +27,9 @@ struct MotionOptions {
 /// Groups feature tracks by rigid motion. `tracks` is n x 2F: each row is x, y in frame 0, then
 /// x, y in frame 1 and so on, in any one unit, with NaN where the point is unseen.
 [[nodiscard]] Grouping segment_motion(const Points& tracks, const MotionOptions& options = {});
+
+/// The parameters that motion segmentation takes, as the command spells them.
+[[nodiscard]] std::vector<std::string> motion_options();
 
 struct MotionProblem {
   Points tracks;

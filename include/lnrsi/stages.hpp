@@ -9,6 +9,7 @@
 
 // The steps of cluster()'s default method, for callers that spread them over machines. In order:
 //
+//   keys  = point_keys(any block of points)                         anywhere
 //   plan  = plan_clustering(the rows that planning_rows() lists)     on one machine
 //   y     = embed_points(plan.parameters, any block of points)       anywhere
 //   rows  = GraphBuilder(plan.parameters, all of y).rows(any block)  anywhere
@@ -17,16 +18,28 @@
 // The labels equal cluster()'s, however the blocks are cut.
 namespace lnrsi {
 
-/// The rows that the settings are chosen on, ascending: all of them, unless there are many.
+/// A hash of each row's values. Each depends on its own point alone.
+[[nodiscard]] std::vector<std::uint64_t> point_keys(const Points& points, const ClusterOptions& options);
+
+/// The rows that the settings are chosen on, ascending. They are picked by their keys, so that the
+/// order of the points changes nothing. `entries` is the points' Points::entries_per_row().
+[[nodiscard]] std::vector<Index> planning_rows(const std::vector<std::uint64_t>& keys, Index entries,
+                                               const ClusterOptions& options);
+
+/// Without a pass over the points: all of them, or 100,000 at random. Past that many, the labels
+/// are as good as cluster()'s, but not the same.
 [[nodiscard]] std::vector<Index> planning_rows(Index n, const ClusterOptions& options);
+
+struct FittedPlan;
 
 struct Plan {
   NamedArrays parameters;  ///< All that the other machines need.
   int k = 0;
   Summary summary;
+  std::shared_ptr<const FittedPlan> fitted;  ///< What this machine keeps for finish_clustering().
 };
 
-/// Chooses the settings for n points from a sample of them.
+/// Chooses the settings for n points from some of them. ClusterOptions::known is for those alone.
 [[nodiscard]] Plan plan_clustering(const Points& sample, Index n, const ClusterOptions& options);
 
 /// The points' coordinates in the planned space. Each row depends on its own point alone.
@@ -38,6 +51,7 @@ struct GraphRows {
   /// The first point equal to this one, which is usually itself; kRejected for a zero row.
   std::vector<int> original;
   RowMatrix<int> neighbours;
+  /// For the nearest of the neighbours.
   MatrixF weights;  ///< All zero, unless the point is its own original.
   Convergence convergence{.status = Status::converged};
 };

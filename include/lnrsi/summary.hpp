@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "lnrsi/candidates.hpp"
+
 namespace lnrsi {
 
 enum class Status {
@@ -40,6 +42,14 @@ struct GroupCount {
   double score = 0;
 };
 
+enum class WarningKind {
+  other,
+  convergence,  ///< A solver stopped short of its tolerance.
+  groups,       ///< The groups, or their number, may be wrong.
+};
+
+[[nodiscard]] std::string_view name(WarningKind kind);
+
 using SettingValue = std::variant<bool, std::int64_t, double, std::string>;
 
 /// What a run chose and noticed, for people to read.
@@ -52,7 +62,13 @@ struct Summary {
   std::vector<GroupCount> k_candidates;
   std::vector<std::string> warnings;  ///< Reasons to trust the result less.
   std::vector<std::string> notes;     ///< Facts worth knowing that are no cause for doubt.
+  /// The kind of each warning. Any that it does not reach are WarningKind::other.
+  std::vector<WarningKind> warning_kinds;
+  std::vector<Evidence> candidates;
+  /// How far the groups can be trusted, from 0 to 1.
+  std::optional<double> agreement;
 
+  void warn(WarningKind kind, std::string warning);
   /// Records a setting, replacing any earlier value.
   void set(const std::string& key, SettingValue value);
   /// Records how the solver ended, with a warning unless it ended as planned.

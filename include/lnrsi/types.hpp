@@ -78,6 +78,9 @@ class Points {
   [[nodiscard]] bool is_float() const { return is_float_; }
   [[nodiscard]] bool is_sparse() const { return starts_ != nullptr; }
 
+  /// How many entries are stored for a row on average, and at least 1.
+  [[nodiscard]] Index entries_per_row() const;
+
   /// The stored entries of a row of sparse points.
   struct Entries {
     std::span<const int> columns;

@@ -45,9 +45,10 @@ class Call {
   /// Refuses any option that was not taken.
   void run(const std::function<void()>& work);
 
- private:
+  /// Takes an option as it is; None if it is absent.
   nb::object pop(const char* name);
 
+ private:
   static void convert(const char* name, nb::handle given, bool& field);
   static void convert(const char* name, nb::handle given, int& field);
   static void convert(const char* name, nb::handle given, Index& field);

@@ -1,12 +1,12 @@
 #include "clustering.hpp"
 
-#include <array>
+#include <algorithm>
 #include <atomic>
 
 #include <nanobind/stl/filesystem.h>
 
 #include "arrays.hpp"
-#include "base/choices.hpp"
+#include "base/parameter_list.hpp"
 #include "bind.hpp"
 #include "call.hpp"
 #include "linalg/sparse.hpp"
@@ -15,33 +15,23 @@
 namespace lnrsi::python {
 namespace {
 
-Parameters take_parameters(Call& call) {
-  Parameters parameters;
-  call.take("low_rank", parameters.low_rank, parse_low_rank);
-  call.take("solver", parameters.solver, parse_solver);
-  call.take("loss", parameters.loss, parse_loss);
-  call.take("locality", parameters.locality);
-  call.take("fit_weight", parameters.fit);
-  call.take("clean", parameters.clean);
-  call.take("neighbours", parameters.neighbours);
-  call.take("rank", parameters.rank);
-  call.take("affine", parameters.affine);
-  call.take("tolerance", parameters.tolerance);
-  call.take("max_iterations", parameters.max_iterations);
-  call.take("l1_ratio", parameters.l1_ratio);
-  call.take("zero_diagonal", parameters.zero_diagonal);
-  call.take("unit_length", parameters.unit_length);
-  return parameters;
+void take_parameters(Call& call, Parameters& parameters) {
+  for_each_parameter(parameters, [&]<typename Value>(std::string option, std::optional<Value>& field) {
+    std::ranges::replace(option, '-', '_');
+    if (option == "fit") option = "fit_weight";
+    if constexpr (std::is_enum_v<Value>) {
+      call.take(option.c_str(), field, parse_parameter<Value>);
+    } else {
+      call.take(option.c_str(), field);
+    }
+  });
 }
 
-Features features_named(const std::string& word) {
-  return parse_choice<Features>("features", word, std::array{"raw", "strokes"});
-}
-
-nb::dict grouping_dict(Grouping& result, const char* command) {
+nb::dict grouping_dict(Grouping& result, const char* command, std::optional<ClusterOptions> options = {}) {
   RunRecord run{.command = command,
                 .sizes = {{"points", std::ssize(result.labels)}},
-                .summary = std::move(result.summary)};
+                .summary = std::move(result.summary),
+                .options = std::move(options)};
   run.count_groups(result.labels);
   nb::dict parts;
   parts["labels"] = to_array(std::move(result.labels));
@@ -50,29 +40,48 @@ nb::dict grouping_dict(Grouping& result, const char* command) {
   parts["embedding"] = to_array(std::move(result.embedding));
   parts["eigenvalues"] = to_array(std::move(result.eigenvalues));
   parts["outlier_scores"] = to_array(std::move(result.outlier_scores));
+  parts["confidence"] = to_array(std::move(result.confidence));
+  parts["centres"] = to_array(std::move(result.centres));
   parts["summary"] = to_summary(run);
   return parts;
 }
 
 nb::dict model_dict(Model model) {
   nb::dict parts;
+  parts["features"] = model.features();
   parts["parameters"] = to_dict(std::move(model.parameters));
   parts["exemplars"] = to_array(std::move(model.exemplars));
   parts["labels"] = to_array(std::move(model.labels));
+  parts["members"] = to_array(std::move(model.members));
+  parts["confidence"] = to_array(std::move(model.confidence));
+  parts["reach"] = to_array(std::move(model.reach));
+  parts["columns"] = nb::make_tuple(to_texts(model.columns.names), to_text_lists(model.columns.categories));
   return parts;
 }
 
-Model model_from(const nb::dict& parts) {
-  return {named_arrays_from(parts["parameters"]), float_matrix_from(parts["exemplars"]),
-          vector_from<int>(parts["labels"])};
+VectorF floats_from(nb::handle array) {
+  const auto values = nb::cast<Packed<float, 1>>(array);
+  return Eigen::Map<const VectorF>(values.data(), static_cast<Index>(values.size()));
 }
 
-nb::dict call_cluster(const AnyMatrix& points, const nb::kwargs& keywords) {
+Model model_from(const nb::dict& parts) {
+  Model model{named_arrays_from(parts["parameters"]), float_matrix_from(parts["exemplars"]),
+              vector_from<int>(parts["labels"])};
+  if (!parts.contains("columns")) return model;  // A pickle of format version 1.
+  model.members = vector_from<int>(parts["members"]);
+  model.confidence = floats_from(parts["confidence"]);
+  model.reach = floats_from(parts["reach"]);
+  model.columns = columns_from(parts["columns"]);
+  return model;
+}
+
+nb::dict call_cluster(nb::handle matrix, const nb::kwargs& keywords) {
   Call call(keywords);
-  const ClusterOptions options = take_cluster_options(call);
+  const Points points = points_from(matrix);
+  ClusterOptions options = take_cluster_options(call);
   ClusterResult result;
-  call.run([&] { take_over(result, cluster(view(points), options)); });
-  return clustering_dict(result);
+  call.run([&] { take_over(result, cluster(points, options)); });
+  return clustering_dict(result, std::move(options));
 }
 
 /// Whether the parts make a CSR matrix in which every row's columns ascend. SciPy would check that
@@ -95,21 +104,43 @@ bool is_canonical_csr(const Packed<int, 1>& columns, const Packed<int, 1>& start
   return canonical;
 }
 
-/// The parts are those of a canonical CSR matrix.
-nb::dict call_cluster_graph(const Packed<float, 1>& weights, const Packed<int, 1>& columns,
-                            const Packed<int, 1>& starts, Index width, const nb::kwargs& keywords) {
+nb::dict call_cluster_graph(nb::handle matrix, const nb::kwargs& keywords) {
   Call call(keywords);
-  const ClusterOptions options = take_cluster_options(call);
-  const Eigen::Map<const Graph> affinity(starts.shape_ptr()[0] - 1, width, weights.shape_ptr()[0],
-                                         starts.data(), columns.data(), weights.data());
+  const Points affinity = points_from(matrix);
+  ClusterOptions options = take_cluster_options(call);
   Grouping result;
-  call.run([&] { take_over(result, cluster_graph(copy_graph(affinity), options)); });
-  return grouping_dict(result, "cluster");
+  call.run([&] { take_over(result, cluster_graph(sparse_copy(affinity), options)); });
+  return grouping_dict(result, "cluster", std::move(options));
+}
+
+nb::list call_group_levels(nb::handle matrix, nb::handle labels, nb::handle centres, const nb::kwargs& keywords) {
+  const Points affinity = points_from(matrix);
+  Grouping grouping{.labels = vector_from<int>(labels), .centres = float_matrix_from(centres)};
+  std::vector<Labels> levels;
+  Call(keywords).run([&] {
+    take_over(grouping.affinity, sparse_copy(affinity));
+    levels = group_levels(grouping);
+  });
+  nb::list arrays;
+  for (Labels& level : levels) arrays.append(to_array(std::move(level)));
+  return arrays;
+}
+
+nb::list call_profile_groups(nb::handle matrix, nb::handle groups, nb::handle columns, const nb::kwargs& keywords) {
+  const Points points = points_from(matrix);
+  const Labels labels = vector_from<int>(groups);
+  const ProfileOptions options{columns_from(columns)};
+  std::vector<Trait> traits;
+  Call(keywords).run([&] { traits = profile_groups(points, labels, options); });
+  nb::list rows;
+  for (const auto& [group, feature, effect, mean, others] : traits) rows.append(nb::make_tuple(group, to_text(feature), effect, mean, others));
+  return rows;
 }
 
 nb::dict call_segment_motion(const AnyMatrix& tracks, const nb::kwargs& keywords) {
   Call call(keywords);
-  MotionOptions options{.parameters = take_parameters(call)};
+  MotionOptions options;
+  take_parameters(call, options.parameters);
   call.take("n_motions", options.k);
   call.take("refine", options.refine);
   call.take("outliers", options.outliers);
@@ -119,26 +150,37 @@ nb::dict call_segment_motion(const AnyMatrix& tracks, const nb::kwargs& keywords
   return grouping_dict(result, "motion");
 }
 
-nb::list call_group_bases(const AnyMatrix& points, nb::handle groups, const nb::kwargs& keywords) {
+nb::list call_group_bases(nb::handle matrix, nb::handle groups, const nb::kwargs& keywords) {
+  const Points points = points_from(matrix);
   const Labels labels = vector_from<int>(groups);
   std::vector<Matrix> bases;
-  Call(keywords).run([&] { bases = group_bases(view(points), labels); });
+  Call(keywords).run([&] { bases = group_bases(points, labels); });
   nb::list arrays;
   for (Matrix& basis : bases) arrays.append(to_array(std::move(basis)));
   return arrays;
 }
 
-nb::object call_predict(const nb::dict& parts, const AnyMatrix& points,
-                        const nb::kwargs& keywords) {
+nb::dict call_predict(const nb::dict& parts, nb::handle matrix, const nb::kwargs& keywords) {
+  Call call(keywords);
   const Model model = model_from(parts);
-  Labels labels;
-  Call(keywords).run([&] { labels = predict(model, view(points)); });
-  return to_array(std::move(labels));
+  const Points points = points_from(matrix);
+  PredictOptions options{columns_from(call.pop("columns"))};
+  call.take("pixels", options.pixels);
+  call.take("keep_probabilities", options.keep_probabilities);
+  Prediction found;
+  call.run([&] { found = predict_in_full(model, points, options); });
+  nb::dict result;
+  result["labels"] = to_array(std::move(found.labels));
+  result["probabilities"] = to_array(std::move(found.probabilities));
+  result["notes"] = to_texts(found.summary.notes);
+  return result;
 }
 
-void call_save_model(const nb::dict& parts, const Path& path, const nb::kwargs& keywords) {
+nb::object call_save_model(const nb::dict& parts, const Path& path, const nb::kwargs& keywords) {
   const Model model = model_from(parts);
-  Call(keywords).run([&] { save_model(model, path); });
+  RunRecord run;
+  Call(keywords).run([&] { run.summary = save_model(model, path); });
+  return to_summary(run);
 }
 
 nb::dict call_load_model(const Path& path, const nb::kwargs& keywords) {
@@ -150,19 +192,29 @@ nb::dict call_load_model(const Path& path, const nb::kwargs& keywords) {
 }  // namespace
 
 ClusterOptions take_cluster_options(Call& call) {
-  ClusterOptions options{.parameters = take_parameters(call)};
+  std::string like;
+  call.take("like", like);
+  ClusterOptions options = like.empty() ? ClusterOptions() : options_like(like);
+  take_parameters(call, options.parameters);
   call.take("n_clusters", options.k);
   call.take("method", options.method);
-  call.take("features", options.features, features_named);
+  call.take("features", options.features, parse_features);
   call.take("image_shape", options.image_shape);
   call.take("outliers", options.outliers);
   call.take("keep_cleaned", options.keep_cleaned);
   call.take("seed", options.seed);
+  call.take("space", options.space);
+  call.take("graph", options.graph);
+  call.take("cut", options.cut);
+  call.take("pixels", options.pixels);
+  call.take("keep_points", options.keep_points);
+  options.columns = columns_from(call.pop("columns"));
+  if (const nb::object known = call.pop("known"); !known.is_none()) options.known = vector_from<int>(known);
   return options;
 }
 
-nb::dict clustering_dict(ClusterResult& result) {
-  nb::dict parts = grouping_dict(result, "cluster");
+nb::dict clustering_dict(ClusterResult& result, ClusterOptions options) {
+  nb::dict parts = grouping_dict(result, "cluster", std::move(options));
   parts["model"] = model_dict(std::move(result.model));
   parts["cleaned"] = result.cleaned.size() > 0 ? to_array(std::move(result.cleaned)) : nb::none();
   return parts;
@@ -170,6 +222,9 @@ nb::dict clustering_dict(ClusterResult& result) {
 
 void bind_clustering(nb::module_& module) {
   module.def("method_names", method_names);
+  module.def("method_options", [](const std::string& method) { return method_options(method); });
+  module.def("group_levels", call_group_levels);
+  module.def("profile_groups", call_profile_groups);
   module.def("cluster", call_cluster);
   module.def("is_canonical_csr", is_canonical_csr);
   module.def("cluster_graph", call_cluster_graph);

@@ -9,6 +9,6 @@ namespace lnrsi::python {
 [[nodiscard]] ClusterOptions take_cluster_options(Call& call);
 
 /// Takes over the result's arrays.
-[[nodiscard]] nb::dict clustering_dict(ClusterResult& result);
+[[nodiscard]] nb::dict clustering_dict(ClusterResult& result, ClusterOptions options);
 
 }  // namespace lnrsi::python

@@ -10,27 +10,38 @@
 namespace lnrsi::python {
 namespace {
 
-nb::object call_planning_rows(Index n, const nb::kwargs& keywords) {
+nb::object call_point_keys(nb::handle matrix, const nb::kwargs& keywords) {
   Call call(keywords);
+  const Points points = points_from(matrix);
+  const ClusterOptions options = take_cluster_options(call);
+  std::vector<std::uint64_t> keys;
+  call.run([&] { keys = point_keys(points, options); });
+  return to_array(std::move(keys));
+}
+
+nb::object call_planning_rows(nb::handle all_keys, Index entries, const nb::kwargs& keywords) {
+  Call call(keywords);
+  const auto keys = vector_from<std::uint64_t>(all_keys);
   const ClusterOptions options = take_cluster_options(call);
   std::vector<Index> rows;
-  call.run([&] { rows = planning_rows(n, options); });
+  call.run([&] { rows = planning_rows(keys, entries, options); });
   return to_array(std::move(rows));
 }
 
-Plan call_plan_clustering(const AnyMatrix& sample, Index n, const nb::kwargs& keywords) {
+Plan call_plan_clustering(nb::handle matrix, Index n, const nb::kwargs& keywords) {
   Call call(keywords);
+  const Points sample = points_from(matrix);
   const ClusterOptions options = take_cluster_options(call);
   Plan plan;
-  call.run([&] { plan = plan_clustering(view(sample), n, options); });
+  call.run([&] { plan = plan_clustering(sample, n, options); });
   return plan;
 }
 
-nb::object call_embed_points(nb::handle arrays, const AnyMatrix& points,
-                             const nb::kwargs& keywords) {
+nb::object call_embed_points(nb::handle arrays, nb::handle matrix, const nb::kwargs& keywords) {
   const NamedArrays parameters = named_arrays_from(arrays);
+  const Points points = points_from(matrix);
   MatrixF embedded;
-  Call(keywords).run([&] { embedded = embed_points(parameters, view(points)); });
+  Call(keywords).run([&] { embedded = embed_points(parameters, points); });
   return to_array(std::move(embedded));
 }
 
@@ -114,7 +125,7 @@ nb::dict call_finish_clustering(const Plan& plan, const Packed<float, 2>& embedd
   const GraphRows rows = joined_rows(blocks, order);
   ClusterResult result;
   call.run([&] { take_over(result, finish_clustering(plan, mapped(embedded), rows, options)); });
-  return clustering_dict(result);
+  return clustering_dict(result, options);
 }
 
 }  // namespace
@@ -130,6 +141,7 @@ void bind_stages(nb::module_& module) {
       .def("search_order", &HeldBuilder::search_order)
       .def("rows", &HeldBuilder::rows);
   module.attr("INDEX_STEPS") = kIndexSteps;
+  module.def("point_keys", call_point_keys);
   module.def("planning_rows", call_planning_rows);
   module.def("plan_clustering", call_plan_clustering);
   module.def("embed_points", call_embed_points);

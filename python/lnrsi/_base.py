@@ -4,11 +4,13 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields
 from typing import Any
 
+import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from ._arrays import CHECKS, Array, as_floats, is_ready, unmasked
+from . import _core
+from ._arrays import CHECKS, Array, as_floats, canonical_csr, is_ready, unmasked
 from ._calls import RandomState, execution, seed_from, warn_about
 
 
@@ -65,9 +67,23 @@ class Grouping(ClusterMixin, Estimator):
             The smallest of the normalised Laplacian, ascending.
         outlier_scores_ : ndarray of shape (n,)
             Higher for a point that its group explains worse.
+        confidence_ : ndarray of shape (n,)
+            How sure each label is, from 0 to 1.
+        levels_ : ndarray of shape (n, levels)
+            The few nested labellings worth looking at, coarsest first; `labels_` is among them.
         summary_ : dict
-            The settings chosen, convergence, stage times, warnings and notes, as in --json.
+            The agreement, candidates, settings, times and warnings, as in --json.
         """
+
+    @property
+    def levels_(self) -> Array:
+        """Found on first use."""
+        if self._levels is None:
+            with self._execution() as execution:
+                affinity = canonical_csr(self.affinity_matrix_, **execution)
+                levels = _core.group_levels(affinity, self.labels_, self._centres, **execution)
+            self._levels = np.column_stack(levels)
+        return self._levels
 
     def _store(self, result: dict[str, Any]) -> None:
         self.labels_: Array = result["labels"]
@@ -77,5 +93,8 @@ class Grouping(ClusterMixin, Estimator):
         self.embedding_: Array = result["embedding"]
         self.eigenvalues_: Array = result["eigenvalues"]
         self.outlier_scores_: Array = result["outlier_scores"]
+        self.confidence_: Array = result["confidence"]
+        self._centres: Array = result["centres"]
+        self._levels: Array | None = None
         self.summary_: dict[str, Any] = result["summary"]
         warn_about(self.summary_, stacklevel=3)

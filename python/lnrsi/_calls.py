@@ -72,6 +72,6 @@ def execution(
 
 def warn_about(summary: dict[str, Any], stacklevel: int) -> None:
     """Issue a run's warnings. `stacklevel` counts from the caller, as in `warnings.warn`."""
-    for message in summary["warnings"]:
-        category = ConvergenceWarning if "did not converge" in message else UserWarning
+    for message, kind in zip(summary["warnings"], summary["warning_kinds"], strict=True):
+        category = ConvergenceWarning if kind == "convergence" else UserWarning
         warnings.warn(message, category, stacklevel=stacklevel + 1)

@@ -43,6 +43,20 @@ distances : bool, default=False
     The matrix holds distances, from which each point is linked to its nearest.
 image_shape : tuple of (int, int), default=None
     The height and width of flattened images. An n x H x W array carries its own.
+space : str, default=None
+    Keep only the candidates in this space, such as "euclidean".
+graph : str, default=None
+    Keep only the candidates with this graph, such as "even".
+cut : {"tree", "modularity", "spectral", "kmeans"}, default=None
+    Keep only the candidates with this cut.
+like : dict, str or path-like, default=None
+    A run's `summary_` or --json. Its candidates, k and options are used, unless given here.
+columns : list of str, default=None
+    The columns of a DataFrame to use; those of words become categories.
+pixels : bool, default=False
+    The points are the pixels of an H x W x B array, row by row.
+keep_points : bool, default=False
+    The model that `save` writes holds the points themselves, not averages of them.
 outliers : bool, default=False
     Give the label -1 to points that fit no group.
 keep_cleaned : bool, default=False

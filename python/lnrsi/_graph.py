@@ -1,6 +1,7 @@
 """Cutting a graph of the user's own."""
 
 from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,20 +11,19 @@ from sklearn.utils.validation import validate_data
 
 from . import _core
 from ._arrays import canonical_csr, unmasked
-from ._base import Grouping
+from ._choice import Choosing, known_labels, with_known_words
 from ._docs import documented
 
 
 @documented
 @dataclass(eq=False, repr=False)
-class GraphClustering(Grouping):
-    """Spectral clustering of an affinity matrix: the command's --precomputed."""
+class GraphClustering(Choosing):
+    """Groups the nodes of an affinity matrix: the command's --precomputed."""
 
-    n_clusters: int | None = None
     _: KW_ONLY
     distances: bool = False
 
-    def fit(self, X: ArrayLike, y: object = None) -> "GraphClustering":
+    def fit(self, X: ArrayLike, y: object = None, *, known: Any = None) -> "GraphClustering":
         """Cut the graph.
 
         Parameters
@@ -32,6 +32,8 @@ class GraphClustering(Grouping):
             Nonnegative weights, which are averaged with their transpose. Sparse input stays sparse.
             With `distances`, one that is NaN, masked or not stored is no link.
         y : ignored
+        known : array-like of shape (n,), optional
+            As for `LNRSI.fit`.
 
         Returns
         -------
@@ -50,22 +52,16 @@ class GraphClustering(Grouping):
             ensure_all_finite=not (sparse.issparse(X) or self.distances),
         )
         options = self._options()
-        del options["distances"]
+        options.pop("distances", None)
+        options["known"], words = known_labels(known)
         with self._execution() as execution:
             if sparse.issparse(checked) or not self.distances:
                 checked = canonical_csr(sparse.csr_array(checked), **execution)
             graph = (
                 _core.affinity_from_distances(checked, **execution) if self.distances else checked
             )
-            result = _core.cluster_graph(
-                graph.data,
-                graph.indices,
-                graph.indptr,
-                graph.shape[1],
-                **options,
-                **execution,
-            )
-        self._store(result)
+            result = _core.cluster_graph(canonical_csr(graph, **execution) if self.distances else graph, **options, **execution)
+        self._store(with_known_words(result, words))
         return self
 
     def __sklearn_tags__(self) -> Tags:

@@ -1,97 +1,66 @@
-"""The other clustering methods, each with the parameters that it adds."""
-
-from dataclasses import dataclass
-from typing import Literal
+"""The other clustering methods."""
 
 from ._cluster import PointClustering
-from ._docs import documented
+from ._options import method
 
 
-@documented
-@dataclass(kw_only=True, eq=False, repr=False)
+@method
 class RSI(PointClustering):
     """Robust shape interaction (Wei and Lin, 2011): `SIM` after column-sparse cleaning."""
 
     _method = "rsi"
-    clean: float | None = None
-    rank: int | None = None
 
 
-@documented
-@dataclass(kw_only=True, eq=False, repr=False)
+@method
 class SIM(PointClustering):
     """The shape interaction matrix (Costeira and Kanade, 1998)."""
 
     _method = "sim"
-    rank: int | None = None
 
 
-@documented
-@dataclass(kw_only=True, eq=False, repr=False)
+@method
 class LRR(PointClustering):
     """Low-rank representation (Liu, Lin and Yu, 2010)."""
 
     _method = "lrr"
-    loss: Literal["auto", "exact", "squared", "l21"] = "auto"
-    fit_weight: float | None = None
-    rank: int | None = None
-    tolerance: float | None = None
-    max_iterations: int | None = None
 
 
-@documented
-@dataclass(kw_only=True, eq=False, repr=False)
+@method
 class SSC(PointClustering):
     """Sparse subspace clustering (Elhamifar and Vidal, 2013), with an elastic net."""
 
     _method = "ssc"
-    fit_weight: float | None = None
-    l1_ratio: float | None = None
-    solver: Literal["auto", "admm"] = "auto"
-    rank: int | None = None
-    tolerance: float | None = None
-    max_iterations: int | None = None
 
 
-@documented
-@dataclass(kw_only=True, eq=False, repr=False)
+@method
 class OMP(PointClustering):
     """Sparse subspace clustering by orthogonal matching pursuit (You and others, 2016)."""
 
     _method = "omp"
-    rank: int | None = None
-    tolerance: float | None = None
 
 
-@documented
-@dataclass(kw_only=True, eq=False, repr=False)
+@method
 class LSR(PointClustering):
     """Subspace clustering by least squares regression (Lu and others, 2012)."""
 
     _method = "lsr"
-    fit_weight: float | None = None
-    zero_diagonal: bool | None = None
-    rank: int | None = None
 
 
-@documented
-@dataclass(kw_only=True, eq=False, repr=False)
+@method
 class KNN(PointClustering):
     """Spectral clustering of the nearest-neighbour graph."""
 
     _method = "knn"
 
 
-@documented
-@dataclass(kw_only=True, eq=False, repr=False)
+@method
 class LLE(PointClustering):
     """Spectral clustering of locally linear weights (Roweis and Saul, 2000)."""
 
     _method = "lle"
 
 
-@documented
-@dataclass(kw_only=True, eq=False, repr=False)
+@method
 class Eigenmaps(PointClustering):
     """Spectral clustering of a heat kernel on near neighbours (Belkin and Niyogi, 2003)."""
 

@@ -8,8 +8,8 @@ from sklearn.utils import Tags
 from . import _core
 from ._arrays import flattened
 from ._base import Grouping
-from ._cluster import LnrsiModel
 from ._docs import documented
+from ._options import LnrsiModel
 
 
 @documented

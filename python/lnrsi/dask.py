@@ -4,6 +4,7 @@ Workers run whatever code they are sent, so keep a cluster on a trusted network.
 one, or opens a port. docs/large-data.md says what each machine must hold.
 """
 
+import json
 import pickle
 import threading
 import time
@@ -15,14 +16,16 @@ from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
-from sklearn.utils.validation import check_array, validate_data
 
 from . import _core
-from ._arrays import CHECKS, Array, as_floats, unmasked
+from ._arrays import Array
 from ._base import Estimator
 from ._calls import warn_about
+from ._choice import with_known_words
 from ._cluster import LNRSI
+from ._points import checked_matrix
 
 try:
     import dask.array as da
@@ -43,7 +46,7 @@ Fitted = TypeVar("Fitted", bound=Estimator)
 
 
 def fit(
-    estimator: LNRSI, X: Any, client: Client | None = None, *, block_size: int | None = None
+    estimator: LNRSI, X: Any, client: Client | None = None, *, block_size: int | None = None, known: Any = None
 ) -> LNRSI:
     """Fit as `estimator.fit(X)` does, with the features and the graph computed by the workers.
 
@@ -60,6 +63,8 @@ def fit(
         Without one, everything runs in this process.
     block_size : int, optional
         Graph rows in each task. By default blocks start large and shrink.
+    known : optional
+        As for `LNRSI.fit`.
 
     Returns
     -------
@@ -71,23 +76,26 @@ def fit(
     if block_size is not None and not (isinstance(block_size, Integral) and block_size > 0):
         raise ValueError(f"block_size is {block_size!r}, but must be a positive integer")
     if client is None:
-        return estimator.fit(X)
-    if estimator.keep_cleaned:
-        raise ValueError("keep_cleaned needs all of the data in one place; use a local fit")
+        return estimator.fit(X, known=known)
+    if estimator.keep_cleaned or estimator.pixels:
+        raise ValueError("keep_cleaned and pixels need all of the data in one place; use a local fit")
     client.wait_for_workers(1)
     workers = len(client.nthreads())
-    rows, options = estimator._rows_and_options(X)
-    points = _Points(estimator, rows, client)
-    n = len(points.array)
+    given, options, words = estimator._points_and_options(X, known)
+    points = _Points(given.rows, client)
+    n = points.array.shape[0]
+    seed = options["seed"] if "seed" in options else json.loads(options["like"])["options"]["seed"]
     chunk_rows = block_size or -(-n // (CHUNKS_PER_WORKER * workers))
 
     with estimator._execution() as execution:
-        sample = points[_core.planning_rows(n, **options)]
-        plan = _core.plan_clustering(sample, n, **options, **execution)
+        keys, entries = points.keys(seed)
+        rows = _core.planning_rows(keys, entries, **options)
+        in_sample = {"known": None if options["known"] is None else options["known"][rows]}
+        plan = _core.plan_clustering(points[rows], n, **options | in_sample, **execution)
         stages = _Stages(execution["progress"])
         with stages.running("prepare") as progress:
-            chunks = points.submit_embedding(plan.parameters, chunk_rows)
-            index = client.submit(_Index.of, plan.parameters, chunks, options["seed"], pure=False)
+            chunks = points.submit(_embed, plan.parameters, chunk_rows)
+            index = client.submit(_Index.of, plan.parameters, chunks, seed, pure=False)
             for done, future in enumerate(as_completed([*chunks, index], loop=client.loop), 1):
                 _raise_if_failed(future)
                 progress(done / (len(chunks) + 1))
@@ -99,8 +107,8 @@ def fit(
         del index, futures
         result = _core.finish_clustering(plan, embedded, blocks, order, **options, **execution)
     result["summary"]["stages"] |= stages.seconds
-    estimator._store_model(result, points)
-    estimator._store(result)
+    estimator._store_model(result, points, given)
+    estimator._store(with_known_words(result, words))
     return estimator
 
 
@@ -134,7 +142,8 @@ def fit_many(
         futures = client.compute([delayed(_fit_one)(*pair) for pair in pairs])
     fitted = client.gather(futures)
     for estimator in fitted:
-        warn_about(getattr(estimator, "summary_", {"warnings": []}), stacklevel=2)
+        if hasattr(estimator, "summary_"):
+            warn_about(estimator.summary_, stacklevel=2)
     return fitted
 
 
@@ -154,51 +163,73 @@ def _sending_data() -> Iterator[None]:
 class _Points:
     """The input, in this process or as a Dask array."""
 
-    def __init__(self, estimator: LNRSI, rows: Any, client: Client) -> None:
+    def __init__(self, rows: Any, client: Client) -> None:
         self.client = client
         if not isinstance(rows, da.Array):
-            self.array = estimator._points(rows, reset=True)
+            self.array = checked_matrix(rows)
             return
         if rows.ndim != 2 or not np.prod(rows.shape) > 0:
             raise ValueError(
                 f"the Dask array's shape is {rows.shape}, but must be n x d, known and not empty"
             )
-        validate_data(estimator, rows, skip_check_array=True)
         self.array = rows.rechunk({1: -1})
 
-    def __getitem__(self, rows: Array) -> Array:
-        chosen = self.array[rows]
-        if isinstance(chosen, da.Array):
-            chosen = self.client.compute(chosen).result()
-        return _checked(chosen)
-
-    def submit_embedding(self, parameters: dict[str, Array], most_rows: int) -> list[Future]:
-        array = self.array
-        if not isinstance(array, da.Array):
-            rows = max(1, min(most_rows, MOST_CHUNK_BYTES // array[0].nbytes))
-            array = da.from_array(array, chunks=(rows, -1), name=False)
-        shared = delayed(parameters, traverse=False)
-        starts = np.cumsum((0, *array.chunks[0]))
+    def __getitem__(self, rows: Array) -> Any:
+        if not isinstance(self.array, da.Array):
+            return checked_matrix(self.array[rows])
         tasks = [
-            delayed(_embed)(shared, chunk, int(start))
-            for chunk, start, size in zip(
-                array.to_delayed().ravel(), starts, array.chunks[0], strict=False
-            )
-            if size > 0
+            delayed(_take)(chunk, rows[(rows >= start) & (rows < end)] - start)
+            for chunk, start, end in self._chunks(0)
+            if ((rows >= start) & (rows < end)).any()
         ]
+        parts = self.client.gather(self.client.compute(tasks))
+        return checked_matrix((sparse.vstack if sparse.issparse(parts[0]) else np.vstack)(parts))
+
+    def keys(self, seed: int) -> tuple[Array, int]:
+        """Each row's key, and how many entries a row has."""
+        if isinstance(self.array, da.Array):
+            parts = self.client.gather(self.submit(_keys, seed, 0))
+        else:
+            parts = [_keys(seed, self.array)]
+        keys, entries = zip(*parts, strict=True)
+        return np.concatenate(keys), sum(entries) // self.array.shape[0]
+
+    def submit(self, task: Callable[[Any, Any], Any], argument: Any, most_rows: int) -> list[Future]:
+        """task(argument, chunk) for each chunk."""
+        shared = delayed(argument, traverse=False)
+        tasks = [delayed(_on_chunk)(task, shared, chunk, start) for chunk, start, _ in self._chunks(most_rows)]
         with _sending_data():
             return self.client.compute(tasks)
 
+    def _chunks(self, most_rows: int) -> list[tuple[Any, int, int]]:
+        """Each chunk that has rows, with its first row and its end."""
+        array, n = self.array, self.array.shape[0]
+        if isinstance(array, da.Array):
+            bounds = np.cumsum((0, *array.chunks[0])).tolist()
+            chunks = zip(array.to_delayed().ravel(), bounds, bounds[1:], strict=False)
+            return [(chunk, start, end) for chunk, start, end in chunks if end > start]
+        size = (array.data if sparse.issparse(array) else array).nbytes
+        rows = max(1, min(most_rows, MOST_CHUNK_BYTES * n // max(size, 1)))
+        return [(delayed(array[i : i + rows], traverse=False), i, min(n, i + rows)) for i in range(0, n, rows)]
 
-def _checked(chunk: Any) -> Array:
-    return as_floats(check_array(unmasked(chunk), **CHECKS))
+
+def _take(chunk: Any, rows: Array) -> Any:
+    return checked_matrix(chunk, threads=1)[rows]
 
 
-def _embed(parameters: dict[str, Array], chunk: Any, first: int) -> Array:
+def _on_chunk(task: Callable[[Any, Any], Any], argument: Any, chunk: Any, first: int) -> Any:
     try:
-        return _core.embed_points(parameters, _checked(chunk), threads=1)
+        return task(argument, checked_matrix(chunk, threads=1))
     except ValueError as error:
         raise ValueError(f"in the block after the first {first} rows: {error}") from None
+
+
+def _keys(seed: int, chunk: Any) -> tuple[Array, int]:
+    return _core.point_keys(chunk, seed=seed, threads=1), chunk.size
+
+
+def _embed(parameters: dict[str, Array], chunk: Any) -> Array:
+    return _core.embed_points(parameters, chunk, threads=1)
 
 
 class _Index:

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/job.hpp"
+#include "base/parameter_list.hpp"
 #include "base/text.hpp"
 
 namespace lnrsi {
@@ -33,19 +34,27 @@ bool check_points(const Points& points, Missing missing) {
                           std::numeric_limits<int>::max()));
   }
   std::atomic<bool> any_missing = false;
-  const Index rows_per_block = std::max<Index>(1, kEntriesPerCheck / points.cols());
+  const auto check = [&](Index row, Index column, double value) {
+    if (std::isfinite(value)) return;
+    any_missing = true;
+    if (std::isnan(value) && missing == Missing::allowed) return;
+    throw InputError(
+        text("row ", row + 1, ", column ", column + 1, " (counted from 1) is ",
+             std::isnan(value) ? "NaN, and missing entries are not supported here" : "infinite"));
+  };
+  const Index rows_per_block = 1 + kEntriesPerCheck / points.entries_per_row();
   parallel_blocks(points.rows(), rows_per_block, [&](Index first, Index count) {
+    if (points.is_sparse()) {
+      for (Index i = first; i < first + count; ++i) {
+        const auto [columns, values] = points.entries(i);
+        for (std::size_t e = 0; e < values.size(); ++e) check(i, columns[e], values[e]);
+      }
+      return;
+    }
     const Matrix block = points.middle_rows(first, count).copy<double>();
     if (std::isfinite(block.sum())) return;
     for (Index i = 0; i < block.size(); ++i) {
-      const double value = block.data()[i];
-      if (std::isfinite(value)) continue;
-      any_missing = true;
-      if (std::isnan(value) && missing == Missing::allowed) continue;
-      throw InputError(
-          text("row ", first + i / block.cols() + 1, ", column ", i % block.cols() + 1,
-               " (counted from 1) is ",
-               std::isnan(value) ? "NaN, and missing entries are not supported here" : "infinite"));
+      check(first + i / block.cols(), i % block.cols(), block.data()[i]);
     }
   });
   return any_missing;
@@ -55,6 +64,12 @@ void check_k(std::optional<int> k, Index n) {
   check_range(
       "k", k, [&](int v) { return v >= 1 && v <= n; },
       text("from 1 to ", n, ", the number of points"));
+}
+
+void check_labels(const Labels& labels, Index n) {
+  if (std::ssize(labels) != n || std::ranges::any_of(labels, [](int label) { return label < kRejected; })) {
+    throw InputError(text("the ", n, " points need one label each, from 0, or -1 for none"));
+  }
 }
 
 void check_pixels(ImageShape shape, Index d) {
@@ -85,28 +100,15 @@ void check_parameters(const Parameters& p, Index n, Index d) {
       "more than 0 and at most 1");
 }
 
-void check_usable(const Parameters& p, std::initializer_list<std::string_view> usable,
+void refuse_option(std::string_view option, std::string_view user) {
+  throw InputError(text("the option ", option, " does not apply to ", user));
+}
+
+void check_usable(const Parameters& parameters, const std::vector<std::string>& usable,
                   std::string_view user) {
-  const std::initializer_list<std::pair<std::string_view, bool>> given = {
-      {"low-rank", p.low_rank.has_value()},
-      {"solver", p.solver.has_value()},
-      {"loss", p.loss.has_value()},
-      {"locality", p.locality.has_value()},
-      {"fit", p.fit.has_value()},
-      {"clean", p.clean.has_value()},
-      {"neighbours", p.neighbours.has_value()},
-      {"rank", p.rank.has_value()},
-      {"affine", p.affine.has_value()},
-      {"tolerance", p.tolerance.has_value()},
-      {"max-iterations", p.max_iterations.has_value()},
-      {"l1-ratio", p.l1_ratio.has_value()},
-      {"zero-diagonal", p.zero_diagonal.has_value()},
-      {"unit-length", p.unit_length.has_value()}};
-  for (const auto& [name, is_set] : given) {
-    if (is_set && std::find(usable.begin(), usable.end(), name) == usable.end()) {
-      throw InputError(text("the option ", name, " does not apply to ", user));
-    }
-  }
+  for_each_parameter(parameters, [&](std::string_view name, const auto& value) {
+    if (std::ranges::count(usable, name) == 0) refuse_given(value, name, user);
+  });
 }
 
 }  // namespace lnrsi

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <vector>
 
 #include "lnrsi/types.hpp"
@@ -9,7 +10,28 @@
 namespace lnrsi {
 
 /// The number of groups in labels that run from 0 without a gap.
-[[nodiscard]] inline int count_groups(const Labels& labels) { return std::ranges::max(labels) + 1; }
+[[nodiscard]] inline int count_groups(const Labels& labels) { return labels.empty() ? 0 : std::ranges::max(labels) + 1; }
+
+/// Each label replaced by its entry in `numbers`.
+[[nodiscard]] inline Labels relabelled(Labels labels, const Labels& numbers) {
+  for (int& label : labels) label = label == kRejected ? kRejected : numbers[label];
+  return labels;
+}
+
+/// The labels that occur, ascending, whatever their numbers.
+[[nodiscard]] inline Labels labels_in_use(const Labels& labels) {
+  std::set<int> used;
+  for (const int label : labels) used.insert(label);
+  return {used.upper_bound(kRejected), used.end()};
+}
+
+/// Each label replaced by its place among `used`, which ascend.
+[[nodiscard]] inline Labels places_among(Labels labels, const Labels& used) {
+  for (int& label : labels) {
+    if (label != kRejected) label = static_cast<int>(std::ranges::lower_bound(used, label) - used.begin());
+  }
+  return labels;
+}
 
 [[nodiscard]] inline std::vector<Index> group_sizes(const Labels& labels, Index k) {
   std::vector<Index> sizes(k);

@@ -39,6 +39,10 @@ Points::Points(const SparseRows& sparse)
   if (!sparse.isCompressed()) throw InputError("sparse points need makeCompressed() first");
 }
 
+Index Points::entries_per_row() const {
+  return std::max<Index>(1, is_sparse() && rows_ > 0 ? (starts_[rows_] - starts_[0]) / rows_ : cols_);
+}
+
 double Points::sparse_entry(Index row, Index col) const {
   const auto [columns, values] = entries(row);
   const auto found = std::ranges::lower_bound(columns, col);

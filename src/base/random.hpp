@@ -8,6 +8,14 @@
 
 namespace lnrsi {
 
+/// Spreads every bit of a number over all the others (SplitMix64's finaliser).
+[[nodiscard]] constexpr std::uint64_t scrambled(std::uint64_t value) {
+  value += 0x9e3779b97f4a7c15U;
+  value = (value ^ (value >> 30U)) * 0xbf58476d1ce4e5b9U;
+  value = (value ^ (value >> 27U)) * 0x94d049bb133111ebU;
+  return value ^ (value >> 31U);
+}
+
 /// Seeded random numbers. The standard fixes its engines but not its distributions, so these are
 /// derived here to give the same draws with every standard library.
 class Random {

@@ -70,22 +70,34 @@ void add_report_option(Command& command, Path& report) {
   command.add("--report", "FILE", "A page that shows the result, as one HTML file", report);
 }
 
-void add_model_options(Command& command, Parameters& p) {
+void add_model_options(Command& command, Parameters& p, const OptionUsers& users) {
   command.section("Model (each is chosen from the data unless given)");
-  command.add({"--low-rank", "NAME", "auto, nuclear or frobenius",
-               [&p](auto& word) { p.low_rank = parse_low_rank(word); }});
-  command.add({"--solver", "NAME", "auto, admm or ladmap",
-               [&p](auto& word) { p.solver = parse_solver(word); }});
-  command.add({"--loss", "NAME", "auto, exact, squared or l21",
-               [&p](auto& word) { p.loss = parse_loss(word); }});
-  command.add("--locality", "X", "Weight of the distance penalty, 0 or more", p.locality);
-  command.add("--fit", "X", "Weight of the residual; lower it for noisier data", p.fit);
-  command.add("--clean", "X", "Weight of the error in cleaning; 0 turns it off", p.clean);
-  command.add("--neighbours", "N", "Candidates for each point", p.neighbours);
-  command.add("--rank", "N", "Directions to keep", p.rank);
-  command.toggle("affine", "The groups need not pass through the origin", p.affine);
-  command.add("--tolerance", "X", "Relative residual at which the solver stops", p.tolerance);
-  command.add("--max-iterations", "N", "The most iterations of the solver", p.max_iterations);
+  const auto add = [&](const std::string& name, const char* value, const char* help, auto&& target) {
+    const std::optional<std::string> who = users(name);
+    if (!who) return;
+    using Target = std::remove_cvref_t<decltype(target)>;
+    if constexpr (std::is_same_v<Target, std::optional<bool>>) {
+      command.toggle(name, help + *who, target);
+    } else if constexpr (std::is_invocable_v<Target, std::string>) {
+      command.add({"--" + name, value, help + *who, target});
+    } else {
+      command.add("--" + name, value, help + *who, target);
+    }
+  };
+  add("low-rank", "NAME", "auto, nuclear or frobenius", [&p](const std::string& word) { p.low_rank = parse_low_rank(word); });
+  add("solver", "NAME", "auto, admm or ladmap", [&p](const std::string& word) { p.solver = parse_solver(word); });
+  add("loss", "NAME", "auto, exact, squared or l21", [&p](const std::string& word) { p.loss = parse_loss(word); });
+  add("locality", "X", "Weight of the distance penalty, 0 or more", p.locality);
+  add("fit", "X", "Weight of the residual; lower it for noisier data", p.fit);
+  add("clean", "X", "Weight of the error in cleaning; 0 turns it off", p.clean);
+  add("neighbours", "N", "Links for each point", p.neighbours);
+  add("rank", "N", "Directions to keep", p.rank);
+  add("affine", "", "The groups need not pass through the origin", p.affine);
+  add("tolerance", "X", "Relative residual at which the solver stops", p.tolerance);
+  add("max-iterations", "N", "The most iterations of the solver", p.max_iterations);
+  add("l1-ratio", "X", "The l1 share of the elastic net", p.l1_ratio);
+  add("zero-diagonal", "", "No point represents itself", p.zero_diagonal);
+  add("unit-length", "", "Scale the points to length 1 first", p.unit_length);
 }
 
 RunRecord start_record(const Command& command, const std::vector<Path>& inputs) {
@@ -148,7 +160,7 @@ void LabelPaths::add_options(Command& command) {
   command.section("Output");
   command.add("-o,--output", "FILE", "The labels, one on each line. Default: standard output",
               labels);
-  command.add("--table", "FILE", "A CSV table of each point's name, label and outlier score",
+  command.add("--table", "FILE", "A CSV table of each point's name, label, outlier score and confidence",
               table);
 }
 
@@ -156,7 +168,7 @@ void LabelPaths::add_to(Outputs& outputs, const Grouping& result,
                         const std::vector<std::string>& names) const {
   outputs.add(labels, [&](io::OutputFile& file) { io::write_labels(file, result.labels); });
   outputs.add(table, [&](io::OutputFile& file) {
-    io::write_point_table(file, names, result.labels, result.outlier_scores);
+    io::write_point_table(file, names, result.labels, result.outlier_scores, result.confidence);
   });
 }
 

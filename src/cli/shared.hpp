@@ -19,7 +19,10 @@ void add_truth_option(Command& command, ReadOptions& reading);
 void add_known_option(Command& command, ReadOptions& reading);
 void add_pixels_option(Command& command, ReadOptions& reading);
 void add_report_option(Command& command, Path& report);
-void add_model_options(Command& command, Parameters& parameters);
+
+/// For an option's name: what its help adds about who takes it, or nothing if it is not offered.
+using OptionUsers = std::function<std::optional<std::string>(const std::string& option)>;
+void add_model_options(Command& command, Parameters& parameters, const OptionUsers& users);
 
 /// A record with the command's name and its inputs.
 [[nodiscard]] RunRecord start_record(const Command& command, const std::vector<Path>& inputs);

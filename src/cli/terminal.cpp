@@ -1,5 +1,6 @@
 #include "cli/terminal.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <iomanip>
 
@@ -33,7 +34,25 @@ void print_remarks(const Summary& summary, const std::string& prefix, bool quiet
     print_line(text(prefix, "warning: ", warning));
 }
 
+void print_candidates(const Summary& summary) {
+  constexpr std::size_t kShown = 3;
+  if (summary.agreement) print_line("agreement: " + with_decimals(*summary.agreement, 2));
+  std::vector<Evidence> heaviest = summary.candidates;
+  std::ranges::stable_sort(heaviest, std::greater(), &Evidence::weight);
+  std::vector<std::string> shown;
+  for (const Evidence& one : heaviest) {
+    if (one.weight == 0 || shown.size() == kShown) break;
+    std::string name;
+    for (const std::string& part : {one.candidate.space, one.candidate.graph, one.candidate.cut}) {
+      if (!part.empty()) name += part + " ";
+    }
+    shown.push_back(text(name, with_decimals(100 * one.weight, 0), "%"));
+  }
+  print_list(text("candidates (", heaviest.size(), " tried), heaviest first"), shown);
+}
+
 void print_details(const Summary& summary) {
+  print_candidates(summary);
   std::vector<std::string> counts;
   counts.reserve(summary.k_candidates.size());
   for (const GroupCount& count : summary.k_candidates) {

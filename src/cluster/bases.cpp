@@ -35,17 +35,15 @@ std::vector<Matrix> group_bases(const Points& points, const Labels& labels,
                                 const Execution& execution) {
   const Job job(execution);
   const bool has_missing = check_points(points, Missing::allowed);
-  const auto [least, most] =
-      labels.empty() ? std::ranges::minmax_result<int>{} : std::ranges::minmax(labels);
-  if (std::ssize(labels) != points.rows() || least < kRejected || most >= points.rows()) {
-    throw InputError(
-        text("the ", points.rows(), " points need one label each, from -1 to ", points.rows() - 1));
-  }
-  const auto members = group_members(labels, most + 1);
+  check_labels(labels, points.rows());
+  const auto members = group_members(places_among(labels, labels_in_use(labels)));
+  Index largest = 0;
+  for (const auto& group : members) largest = std::max(largest, std::min(kMostBasisPoints, std::ssize(group)));
+  require_memory((12.0 * largest * thread_count() + 8.0 * kMostBasisVectors * members.size()) * points.cols(),
+                 text("the bases of groups with ", points.cols(), " features"));
   std::vector<Matrix> bases(members.size(), Matrix(0, points.cols()));
   parallel_for(std::ssize(members), [&](Index group) {
     std::vector<Index> rows = Random(0).sample(std::ssize(members[group]), kMostBasisPoints);
-    if (rows.empty()) return;
     for (Index& row : rows) row = members[group][row];
     Matrix data = points.copy<double>(rows);
     if (has_missing) fill_missing(fit_filling(data, 0), data);

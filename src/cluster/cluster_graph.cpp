@@ -1,11 +1,11 @@
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "base/checks.hpp"
 #include "base/job.hpp"
 #include "base/text.hpp"
-#include "cluster/grouping.hpp"
+#include "cluster/ready_graph.hpp"
+#include "cuts/spectral/components.hpp"
 #include "graphs/affinity.hpp"
 #include "linalg/sparse.hpp"
 #include "lnrsi/cluster.hpp"
@@ -29,18 +29,6 @@ void check_affinity(const Graph& affinity) {
   });
 }
 
-/// The share of each point's weight that leaves its group.
-VectorF leaving_shares(const Graph& affinity, const Labels& labels) {
-  VectorF shares = VectorF::Zero(affinity.rows());
-  parallel_each(affinity.rows(), kGraphBlock, [&](Index i) {
-    const double degree = affinity.row(i).cast<double>().sum();
-    for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
-      if (labels[edge.index()] != labels[i]) shares[i] += static_cast<float>(edge.value() / degree);
-    }
-  });
-  return shares;
-}
-
 }  // namespace
 
 Grouping cluster_graph(const Graph& affinity, const ClusterOptions& options) {
@@ -53,16 +41,36 @@ Grouping cluster_graph(Graph&& affinity, const ClusterOptions& options) {
   affinity.makeCompressed();
   refuse_distances(affinity);
   check_affinity(affinity);
-  check_k(options.k, affinity.rows());
-  check_usable(options.parameters, {}, "a precomputed affinity");
-  Grouping result{.affinity = symmetrised(affinity)};
+  const Index n = affinity.rows();
+  const std::optional<int> k = checked_k(options, n);
+  check_graph_options(options);
+  ClusterResult result;
   result.summary.set("method", "precomputed");
-  cut_affinity(result, options.k, options.seed, false);
-  if (result.k == affinity.rows()) std::iota(result.labels.begin(), result.labels.end(), 0);
-  result.outlier_scores = leaving_shares(result.affinity, result.labels);
-  conclude(result, options.outliers);
-  take_over(result.representation, std::move(affinity));
-  return result;
+  const auto view = std::make_shared<View>();
+  view->near.nodes = Nodes::one_each(n);
+  Graph& graph = view->graphs[""].graph.affinity;
+  take_over(graph, symmetrised(affinity));
+  // Where the pieces are the groups, the order of the nodes cannot matter.
+  const bool settled = k && options.known.empty() && connected_components(graph).count == *k;
+  const Nodes input = settled ? Nodes::one_each(n) : nodes_by_structure(graph, options.seed);
+  if (!settled) take_over(graph, renumbered(graph, {input.of_point.begin(), input.of_point.end()}, n));
+  Graph none(n, n);
+  cut_ready_graph(view, input, options.cut, options, std::nullopt, none, result);
+  Grouping grouping;
+  take_over<Grouping>(grouping, std::move(result));
+  if (options.keep_graphs) take_over(grouping.representation, std::move(affinity));
+  return grouping;
+}
+
+void check_graph_options(const ClusterOptions& options) {
+  constexpr std::string_view kUser = "a precomputed affinity";
+  check_usable(options.parameters, {}, kUser);
+  refuse_given(options.space, "space", kUser);
+  refuse_given(options.graph, "graph", kUser);
+  (void)comparison_of_cuts(options.cut);
+  if (std::ranges::any_of(options.like, [](const Evidence& one) { return !one.candidate.space.empty(); })) {
+    throw InputError(text("the run that like repeats did not cut ", kUser));
+  }
 }
 
 }  // namespace lnrsi

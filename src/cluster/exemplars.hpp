@@ -1,16 +1,16 @@
 #pragma once
 
-#include "lnrsi/model.hpp"
-#include "solvers/local.hpp"
+#include "graphs/neighbourhoods.hpp"
+#include "lnrsi/cluster.hpp"
 
 namespace lnrsi {
 
-/// A model's exemplars and labels: every labelled point or, of very many, an even selection from
-/// each group.
-[[nodiscard]] Model pick_exemplars(const ConstRef<float>& points, const Labels& labels);
+/// A saved exemplar averages at least this many distinct points, so that it is none of them.
+inline constexpr int kLeastMembers = 3;
 
-/// For each query, the group whose exemplars carry most of its representation.
-[[nodiscard]] Labels label_by_exemplars(const Model& model, const ConstRef<float>& queries,
-                                        const LocalOptions& options);
+/// A model without its parameters: about 20,000 exemplars at most, from the labelled nodes of each
+/// group. Each averages a few that lie near each other, unless the options keep the points.
+[[nodiscard]] Model pick_exemplars(const Neighbourhoods& near, const Labels& labels,
+                                   const VectorF& confidence, const ClusterOptions& options);
 
 }  // namespace lnrsi

@@ -1,22 +1,39 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "linalg/products.hpp"
+#include "cluster/coding.hpp"
 #include "lnrsi/cluster.hpp"
+#include "select/known.hpp"
 
-// The steps that every method shares when it groups points rather than a given graph.
+// From candidates that have been weighed to the result, for every method and for a given graph.
 namespace lnrsi {
 
-/// Refuses options that no method could follow, for n points with d features.
-void check_cluster_options(const ClusterOptions& options, Index n, Index d);
+/// Refuses options that no method could follow, for n points. Returns k, if they settle it.
+std::optional<int> checked_k(const ClusterOptions& options, Index n);
 
-/// Gives each copy its original's label and, if no more than k points differ, each kind its own.
-void label_copies_alike(Labels& labels, const std::vector<int>& original, int k);
+/// The known labels of the trial's points, for which `input` says which each input row is.
+[[nodiscard]] Known known_on(const Nodes& input, const ClusterOptions& options);
 
-/// Concludes the result and builds its model from the points' coordinates.
-void conclude_with_model(ClusterResult& result, const ConstRef<float>& coordinates,
-                         const std::vector<int>& original, const NamedArrays& parameters,
-                         bool reject_outliers);
+/// Runs the candidates of an earlier result that have weight, and returns their evidence.
+[[nodiscard]] std::vector<Evidence> replayed(Trial& trial, std::vector<Evidence> like, int k);
+
+/// The heaviest candidate that is a cut.
+[[nodiscard]] Candidate leader_of(const std::vector<Evidence>& evidence);
+
+struct Finishing {
+  Trial& trial;
+  const Nodes& input;  ///< Which of the trial's points each row of the input is.
+  const std::vector<Evidence>& evidence;
+  const ClusterOptions& options;
+  /// For points: the map to the leader's space, less that space. A given graph has none.
+  std::optional<PointCoding> coding;
+  /// A method's own, on the leader's nodes.
+  Graph* representation = nullptr;
+};
+
+/// Fills all of the result but `cleaned`, and adds to its summary.
+void finish(Finishing finishing, ClusterResult& result);
 
 }  // namespace lnrsi

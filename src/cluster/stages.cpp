@@ -1,109 +1,21 @@
 #include "lnrsi/stages.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <numeric>
 
 #include "base/checks.hpp"
 #include "base/job.hpp"
 #include "base/pages.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
-#include "cluster/choose.hpp"
-#include "cluster/exemplars.hpp"
-#include "cluster/finish.hpp"
-#include "cluster/gaps.hpp"
-#include "cluster/grouping.hpp"
-#include "cluster/local_graph.hpp"
-#include "cluster/methods.hpp"
-#include "cluster/stored.hpp"
-#include "linalg/sparse.hpp"
-#include "lnrsi/score.hpp"
-#include "refine/outliers.hpp"
-#include "refine/polish.hpp"
+#include "cluster/plan.hpp"
+#include "graphs/registry.hpp"
 
 namespace lnrsi {
 namespace {
 
-constexpr Index kPlanningPoints = 2500;
-constexpr Index kPlanningPointsPerGroup = 50;
-
-/// The peak over the stages, in bytes: the coordinates and the index's copy of them, the rows and
-/// graphs, and the eigen-solver's blocks.
-double local_method_memory(Index n, Index dimension, int neighbours, int k) {
-  const double per_point = 8.0 * dimension + 64.0 * neighbours + 20.0 * (k + 8);
-  const double per_thread = 24.0 * neighbours * neighbours;
-  return per_point * n + per_thread * thread_count();
-}
-
-/// Chooses the settings and, if the split is unclear and some points look damaged, adds their
-/// repair to the map and chooses again.
-Choice choose_with_repair(PointMap& map, const Points& sample, const ClusterOptions& options) {
-  const bool has_missing = check_points(sample, Missing::allowed);
-  const Featured featured(map, sample, has_missing);
-  Choice choice = choose_settings(featured.points(), options);
-  if (choice.clear || map.strokes || options.parameters.clean) return choice;
-  map.repair = fit_repair(featured.points(), options.seed);
-  if (!map.repair) return choice;
-  return choose_settings(Featured(map, sample, has_missing).points(), options);
-}
-
-void record_settings(const Choice& choice, const Stored& stored, Summary& summary) {
-  summary.set("low_rank", std::string(name(LowRank::frobenius)));
-  summary.set("loss", std::string(name(Loss::squared)));
-  summary.set("solver", "active-set");
-  summary.set("clean", stored.map.cleaning ? stored.map.cleaning->gamma : 0.0);
-  summary.set("repair", stored.map.repair.has_value());
-  summary.set("space", choice.space.name);
-  summary.set("whitening", std::int64_t{choice.space.whitening});
-  summary.set("rank", std::int64_t{mapped_dimension(stored.map)});
-  summary.set("graph", std::string(name(choice.style)));
-  summary.set("neighbours", std::int64_t{stored.recipe.local.neighbours});
-  summary.set("fit", stored.recipe.local.fit);
-  summary.set("locality", stored.recipe.local.locality);
-  summary.k_candidates = choice.k_candidates;
-}
-
-/// Gives the points that the cut set aside, other than zero rows, the labels of points near them.
-void label_islands(Labels& labels, const ConstRef<float>& embedded, const GraphRows& rows,
-                   const LocalOptions& options) {
-  std::vector<Index> aside;
-  for (Index i = 0; i < embedded.rows(); ++i) {
-    if (labels[i] == kRejected && rows.original[i] != kRejected) aside.push_back(i);
-  }
-  if (aside.empty() || std::ranges::max(labels) == kRejected) return;
-  const Labels found = label_by_exemplars(pick_exemplars(embedded, labels),
-                                          Points(embedded).copy<float>(aside), options);
-  for (std::size_t a = 0; a < aside.size(); ++a) labels[aside[a]] = found[a];
-}
-
-/// Each point's neighbours, which for a copy are those of its original.
-RowMatrix<int> originals_neighbours(const GraphRows& rows) {
-  auto neighbours = on_huge_pages<RowMatrix<int>>(rows.neighbours.rows(), rows.neighbours.cols());
-  parallel_each(neighbours.rows(), kGraphBlock, [&](Index i) {
-    neighbours.row(i) = rows.neighbours.row(rows.original[i] == kRejected ? i : rows.original[i]);
-  });
-  return neighbours;
-}
-
-void refine_groups(ClusterResult& result, const ConstRef<float>& embedded, const GraphRows& rows,
-                   const Stored& stored, std::uint64_t seed) {
-  const LocalOptions& local = stored.recipe.local;
-  const Stage stage("refine", result.summary);
-  label_islands(result.labels, embedded, rows, local);
-  label_copies_alike(result.labels, rows.original, result.k);
-  const RowMatrix<int> neighbours = originals_neighbours(rows);
-  const Labels cut = result.labels;
-  const Labels polished = polish_groups({embedded, local.metric, neighbours}, cut, result.k, seed);
-  // Whitening draws every stray point towards the same weak directions, where they look alike.
-  const std::optional<MatrixF> plain = unwhitened(stored.map.space, embedded);
-  Outliers outliers = find_outliers(
-      {plain ? ConstRef<float>(*plain) : embedded, local.metric, neighbours}, polished, result.k);
-  result.outlier_scores = std::move(outliers.scores);
-  result.labels = std::move(outliers.labels);
-  label_copies_alike(result.labels, rows.original, result.k);
-  const double moved = score(result.labels, cut).error * static_cast<double>(cut.size());
-  result.summary.set("refined_points", std::int64_t{std::llround(moved)});
-}
+constexpr Index kMostBlindRows = 100000;
+constexpr Index kRowsPerListing = 4096;
 
 void check_order(const std::vector<int>& order, Index n) {
   std::vector<bool> listed(n);
@@ -116,65 +28,77 @@ void check_order(const std::vector<int>& order, Index n) {
 
 }  // namespace
 
+std::vector<std::uint64_t> point_keys(const Points& points, const ClusterOptions& options) {
+  const Job job(options.execution);
+  check_points(points, Missing::allowed);
+  return row_keys(points, options.seed);
+}
+
+std::vector<Index> planning_rows(const std::vector<std::uint64_t>& keys, Index entries,
+                                 const ClusterOptions& options) {
+  const Job job(options.execution);
+  const Index wanted = rows_for_plan(std::ssize(keys), std::max<Index>(1, entries), options);
+  if (std::ssize(keys) <= wanted) return Random(0).sample(std::ssize(keys), wanted);
+  std::vector<Index> rows = known_rows_for_plan(keys, options.known);
+  std::ranges::copy(lowest_keys(keys, wanted), std::back_inserter(rows));
+  // A copy of one of them may be the row that has the known label.
+  const Keys taken = [&] {
+    Keys some = picked(keys, rows);
+    std::ranges::sort(some);
+    return some;
+  }();
+  for (Index i = 0; i < std::min(std::ssize(keys), std::ssize(options.known)); ++i) {
+    if (options.known[i] != kRejected && std::ranges::binary_search(taken, keys[i])) rows.push_back(i);
+  }
+  std::ranges::sort(rows);
+  rows.erase(std::ranges::unique(rows).begin(), rows.end());
+  return rows;
+}
+
 std::vector<Index> planning_rows(Index n, const ClusterOptions& options) {
-  const Index wanted = std::max({kPlanningPoints, kPlanningPointsPerGroup * options.k.value_or(1),
-                                 2 * Index{options.parameters.neighbours.value_or(0)}});
-  return Random(options.seed).sample(n, wanted);
+  return Random(options.seed).sample(n, std::max(kMostBlindRows, rows_for_plan(n, 1, options)));
 }
 
 Plan plan_clustering(const Points& sample, Index n, const ClusterOptions& options) {
   const Job job(options.execution);
-  check_cluster_options(options, n, sample.cols());
-  if (!uses_local_method(options)) {
-    throw InputError("only the default method and solver can be run in stages");
+  if (!is_local_lnrsi(options.method, options.parameters) || options.pixels) {
+    throw InputError("only the default method and solver can be run in stages, and not on pixels");
   }
-  const Parameters& given = options.parameters;
-  check_usable(given,
-               {"low-rank", "loss", "locality", "fit", "clean", "neighbours", "rank", "affine",
-                "tolerance", "max-iterations"},
-               "the method lnrsi");
-  const auto require_room = [&](Index dimension, int neighbours, int k) {
-    require_memory(local_method_memory(n, dimension, neighbours, k),
-                   text("grouping ", n, " points"),
-                   "group a sample with --save-model, and label the rest with predict");
-  };
-  require_room(1, given.neighbours.value_or(1), options.k.value_or(1));
-
-  Plan plan;
-  plan.summary.set("method", options.method);
-  Stored stored;
-  {
-    const Stage stage("settings", plan.summary);
-    stored.map = fit_features(sample, options, given.clean.value_or(0), plan.summary);
-    const Choice choice = choose_with_repair(stored.map, sample, options);
-    plan.k = choice.k;
-    stored.map.space = choice.space;
-    stored.recipe = make_recipe(choice.style, choice.space.metric, n / plan.k, given);
-    record_settings(choice, stored, plan.summary);
-  }
-  require_room(mapped_dimension(stored.map), stored.recipe.local.neighbours, plan.k);
-  plan.parameters = to_arrays(stored);
-  return plan;
+  const std::shared_ptr<const FittedPlan> plan = fit_plan(sample, check_points(sample, Missing::allowed), n, options);
+  PointCoding sent = plan->coding;
+  sent.novelty.reset();
+  return {to_arrays(sent), plan->k, plan->summary, plan};
 }
 
 MatrixF embed_points(const NamedArrays& parameters, const Points& points,
                      const Execution& execution) {
   const Job job(execution);
-  return map_points(from_arrays(parameters).map, points);
+  const PointMap map = from_arrays(parameters).map;
+  if (points.cols() != map.columns) {
+    throw InputError(text("the points have ", points.cols(), " features, but the plan is for ", map.columns));
+  }
+  return map_points(map, points, check_points(points, Missing::allowed));
 }
 
 struct GraphBuilder::State {
-  State(const LocalOptions& local, const ConstRef<float>& embedded, std::uint64_t seed,
-        Indexing indexing)
-      : options(local), graph(embedded, local.metric, seed, indexing) {}
-  LocalOptions options;
-  LocalGraph graph;
+  State(const PointCoding& coding, const ConstRef<float>& embedded, std::uint64_t seed, Indexing indexing)
+      : local(coding.local),
+        near(embedded, coding.map.space, seed),
+        neighbours(near.possible(coding.searched > 0 ? coding.searched : local.neighbours)),
+        index(near.points, near.metric, seed, indexing) {}
+
+  [[nodiscard]] Index size() const { return std::ssize(near.nodes.of_point); }
+
+  LocalOptions local;
+  Neighbourhoods near;
+  int neighbours;
+  NeighbourIndex index;
 };
 
 GraphBuilder::GraphBuilder(const NamedArrays& parameters, const Eigen::Ref<const MatrixF>& embedded,
                            std::uint64_t seed, const Execution& execution, Indexing indexing) {
   const Job job(execution);
-  state_ = std::make_unique<State>(from_arrays(parameters).recipe.local, embedded, seed, indexing);
+  state_ = std::make_unique<State>(from_arrays(parameters), embedded, seed, indexing);
 }
 
 GraphBuilder::~GraphBuilder() = default;
@@ -182,44 +106,74 @@ GraphBuilder::~GraphBuilder() = default;
 IndexShare GraphBuilder::index_share(int step, int share, int shares,
                                      const Execution& execution) const {
   const Job job(execution);
-  return state_->graph.index().share_of(step, share, shares);
+  return state_->index.share_of(step, share, shares);
 }
 
 void GraphBuilder::finish_index_step(int step, const std::vector<IndexShare>& shares,
                                      const Execution& execution) {
   const Job job(execution);
-  state_->graph.index().finish_step(step, shares);
+  state_->index.finish_step(step, shares);
 }
 
 GraphRows GraphBuilder::rows(Index first, Index count, const Execution& execution) const {
-  const Job job(execution);
-  const auto& [options, graph] = *state_;
-  if (first < 0 || count < 0 || count > graph.size() - first) {
-    throw InputError(
-        text(count, " rows from row ", first, " were asked for, but the graph has ", graph.size()));
+  if (first < 0 || count < 0 || count > state_->size() - first) {
+    throw InputError(text(count, " rows from row ", first, " were asked for, but the graph has ", state_->size()));
   }
-  return graph.rows(graph.search(first, count, options.neighbours), options);
+  std::vector<int> points(count);
+  std::iota(points.begin(), points.end(), first);
+  return rows_of(std::move(points), execution);
 }
 
 GraphRows GraphBuilder::rows_of(std::vector<int> points, const Execution& execution) const {
   const Job job(execution);
-  const auto& [options, graph] = *state_;
-  for (const int point : points) {
-    if (point >= 0 && point < graph.size()) continue;
-    throw InputError(text("row ", point, " was asked for, but the graph has ", graph.size()));
+  const auto& [local, near, neighbours, index] = *state_;
+  const Index count = std::ssize(points);
+  std::vector<int> nodes;
+  std::vector<Index> answered;
+  GraphRows rows{std::vector<int>(count), on_huge_pages<RowMatrix<int>>(count, neighbours),
+                 MatrixF::Zero(count, std::min(local.neighbours, neighbours))};
+  for (Index i = 0; i < count; ++i) {
+    const int point = points[i];
+    if (point < 0 || point >= state_->size()) {
+      throw InputError(text("row ", point, " was asked for, but the graph has ", state_->size()));
+    }
+    const int node = near.nodes.of_point[point];
+    rows.original[i] = node == kRejected ? kRejected : static_cast<int>(near.nodes.first[node]);
+    if (rows.original[i] != point) {
+      rows.neighbours.row(i).setConstant(node == kRejected ? point : rows.original[i]);
+      continue;
+    }
+    nodes.push_back(node);
+    answered.push_back(i);
   }
-  return graph.rows(graph.search(std::move(points), options.neighbours), options);
+  if (nodes.empty() || neighbours == 0) return rows;
+  const RowMatrix<int> found = index.of_rows(nodes, neighbours).indices;
+  const LocalWeights weights = represent_locally(Points(near.points).copy<float>({nodes.begin(), nodes.end()}), near.points, found, local);
+  parallel_each(found.rows(), kRowsPerListing, [&](Index a) {
+    for (Index j = 0; j < found.cols(); ++j) rows.neighbours(answered[a], j) = static_cast<int>(near.nodes.first[found(a, j)]);
+    rows.weights.row(answered[a]) = weights.weights.row(a);
+  });
+  rows.convergence = weights.convergence;
+  return rows;
 }
 
-std::vector<int> GraphBuilder::search_order() const { return state_->graph.search_order(); }
+std::vector<int> GraphBuilder::search_order() const {
+  const Nodes& nodes = state_->near.nodes;
+  std::vector<int> order = state_->index.search_order();
+  for (int& node : order) node = static_cast<int>(nodes.first[node]);
+  for (int row = 0; row < state_->size(); ++row) {
+    if (nodes.of_point[row] == kRejected || nodes.first[nodes.of_point[row]] != row) order.push_back(row);
+  }
+  return order;
+}
 
 GraphRows join_graph_rows(const std::vector<GraphRows>& blocks, const std::vector<int>& order) {
   Index n = 0;
   for (const GraphRows& block : blocks) n += std::ssize(block.original);
   if (!order.empty()) check_order(order, n);
-  const Index width = blocks.empty() ? 0 : blocks[0].weights.cols();
-  GraphRows all{std::vector<int>(n), on_huge_pages<RowMatrix<int>>(n, width),
-                on_huge_pages<MatrixF>(n, width)};
+  if (blocks.empty()) return {};
+  GraphRows all{std::vector<int>(n), on_huge_pages<RowMatrix<int>>(n, blocks[0].neighbours.cols()),
+                on_huge_pages<MatrixF>(n, blocks[0].weights.cols())};
   Index next = 0;
   for (const GraphRows& block : blocks) {
     merge_convergence(all.convergence, block.convergence);
@@ -240,18 +194,27 @@ ClusterResult finish_clustering(const Plan& plan, const Eigen::Ref<const MatrixF
     throw InputError(
         text("the graph has ", rows.weights.rows(), " rows for ", embedded.rows(), " points"));
   }
-  const Stored stored = from_arrays(plan.parameters);
+  if (!plan.fitted) throw InputError("the plan must be one that plan_clustering returned");
+  if (plan.fitted->result) return *plan.fitted->result;
+  const PointCoding& coding = plan.fitted->coding;
+  Neighbourhoods near(embedded, coding.map.space, options.seed);
+  near.near.resize(near.size(), rows.neighbours.cols());
+  LocalWeights local{MatrixF(near.size(), rows.weights.cols()), rows.convergence};
+  parallel_each(near.size(), kRowsPerListing, [&](Index node) {
+    const Index row = near.nodes.first[node];
+    for (Index j = 0; j < near.near.cols(); ++j) {
+      const int other = rows.neighbours(row, j);
+      if (other < 0 || other >= embedded.rows() || near.nodes.of_point[other] == kRejected) {
+        throw InputError(text("row ", row, " of the graph is not one of these points'"));
+      }
+      near.near(node, j) = near.nodes.of_point[other];
+    }
+    local.weights.row(node) = rows.weights.row(row);
+  });
+  near.solved.emplace(coding.local, std::move(local));
   ClusterResult result;
   result.summary = plan.summary;
-  result.summary.record(rows.convergence);
-  {
-    const Stage stage("affinity", result.summary);
-    take_over(result.representation, graph_from_rows(rows.neighbours, rows.weights));
-    take_over(result.affinity, recipe_affinity(stored.recipe.style, rows));
-  }
-  cut_affinity(result, plan.k, options.seed, true);
-  refine_groups(result, embedded, rows, stored, options.seed);
-  conclude_with_model(result, embedded, rows.original, plan.parameters, options.outliers);
+  finish_plan(*plan.fitted, std::move(near), options, result);
   return result;
 }
 

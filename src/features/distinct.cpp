@@ -81,9 +81,9 @@ Distinct distinct_by(const Points& points, Spell spell, bool reject_zero) {
 
 }  // namespace
 
-Distinct find_distinct(const Points& points, Metric metric) {
-  return metric == Metric::angular ? distinct_by(points, grid_directions, true)
-                                   : distinct_by(points, plain_positions, false);
+Distinct find_distinct(const Points& points, Metric metric, bool directions) {
+  return metric == Metric::angular ? distinct_by(points, grid_directions, directions)
+                                   : distinct_by(points, plain_positions, directions);
 }
 
 }  // namespace lnrsi

@@ -17,8 +17,8 @@ struct Distinct {
   [[nodiscard]] bool has_all() const { return rows.size() == original.size(); }
 };
 
-/// The angular metric takes unit rows: x equals -x and whatever is within rounding of either, and
-/// a zero row equals nothing.
-[[nodiscard]] Distinct find_distinct(const Points& points, Metric metric);
+/// The angular metric takes unit rows: x equals -x and whatever is within rounding of either.
+/// Among `directions`, a zero row equals nothing.
+[[nodiscard]] Distinct find_distinct(const Points& points, Metric metric, bool directions);
 
 }  // namespace lnrsi

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "linalg/metric.hpp"
 #include "linalg/products.hpp"
@@ -11,39 +8,33 @@
 
 namespace lnrsi {
 
-/// The coordinates in which points are compared.
-///
-/// Euclidean: ((x - centre) * scale) projection. Angular: x projection, at unit length.
+/// The map to the coordinates in which points are compared. Its steps run in this order, and an
+/// empty array skips its step.
 struct Space {
-  Metric metric = Metric::angular;
-  Matrix centre;      ///< 1 x d; Euclidean only.
-  Matrix scale;       ///< 1 x d; Euclidean only.
-  Matrix projection;  ///< d x r, or empty to keep the features.
-  std::string name;   ///< For the summary.
-  int whitening = 0;  ///< The singular value that the larger ones were levelled to, from 1.
+  Metric metric = Metric::euclidean;
+  bool roots = false;  ///< Each entry becomes its square root, with its sign.
+  Matrix quantiles;    ///< d x m, ascending: each entry becomes its rank among these, from 0 to 1.
+  Matrix weights;      ///< 1 x d factors.
+  /// Rows are scaled to unit length here, and again at the end. A zero row stays zero.
+  bool directions = false;
+  Matrix centre;       ///< 1 x d, subtracted.
+  Matrix scale;        ///< 1 x d factors; given together with the centre.
+  MatrixF projection;  ///< d x r.
 };
 
-/// Each point's coordinates, which depend on that point alone.
+/// The rows after every step before the projection.
+[[nodiscard]] MatrixF unprojected(const Space& space, const Points& points);
+
+/// The same for sparse points, which are left uncentred so that they stay sparse.
+[[nodiscard]] SparseRows unprojected_sparse(const Space& space, const Points& points);
+/// What that leaves to subtract from each row.
+[[nodiscard]] Eigen::RowVectorXf scaled_centre(const Space& space, Index features);
+
+/// Each point's coordinates, which depend on that point alone. Sparse points need a projection.
 [[nodiscard]] MatrixF coordinates_in(const Space& space, const Points& points);
 
 /// The plain angular coordinates of whitened ones; nothing if the space is not whitened.
 [[nodiscard]] std::optional<MatrixF> unwhitened(const Space& space,
                                                 const ConstRef<float>& coordinates);
-
-struct SpaceOptions {
-  /// Principal directions kept. Left empty, wide data keeps 256 and other data is not projected.
-  std::optional<int> rank;
-  std::uint64_t seed = 0;
-};
-
-/// Plain distances, then, if the features' spreads differ as mixed units do and `standardise` is
-/// set, distances with each feature at unit spread.
-[[nodiscard]] std::vector<Space> euclidean_spaces(const Points& sample, bool standardise,
-                                                  const SpaceOptions& options);
-
-/// Plain angles, then, if `whiten` is set, angles after ever stronger soft whitening, which ends
-/// at the shape interaction matrix when the data has low rank.
-[[nodiscard]] std::vector<Space> angular_spaces(const Points& sample, bool whiten,
-                                                const SpaceOptions& options);
 
 }  // namespace lnrsi

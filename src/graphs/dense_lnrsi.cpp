@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "base/checks.hpp"
 #include "base/job.hpp"
 #include "graphs/affinity.hpp"
 #include "graphs/row_space.hpp"
@@ -104,10 +103,6 @@ LearnedGraph dense_graphs(const RowSpace& space, const DenseSettings& settings, 
 LearnedGraph learn_dense_lnrsi(const MethodInput& input, Summary& summary) {
   const Parameters& given = input.parameters;
   const Loss loss = given.loss.value_or(Loss::squared);
-  check_usable(given,
-               {"low-rank", "solver", "loss", "locality", loss == Loss::exact ? "" : "fit", "clean",
-                "neighbours", "rank", "affine", "tolerance", "max-iterations", "unit-length"},
-               loss == Loss::exact ? "lnrsi with the exact loss" : "lnrsi");
   const DenseSchedule schedule{.solver = given.solver.value_or(Solver::admm),
                                .iterations = given.max_iterations.value_or(kDenseIterations),
                                .tolerance = given.tolerance.value_or(kDenseTolerance)};

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/checks.hpp"
 #include "base/job.hpp"
 #include "base/text.hpp"
 #include "graphs/affinity.hpp"
@@ -86,11 +85,6 @@ LearnedGraph lrr_graphs(const Matrix& weights, const RowSpace& space, Index kept
 LearnedGraph learn_lrr(const MethodInput& input, Summary& summary) {
   const Parameters& given = input.parameters;
   const Loss loss = given.loss.value_or(Loss::l21);
-  check_usable(
-      given,
-      {"loss", loss == Loss::exact ? "" : "fit", loss == Loss::l21 ? "tolerance" : "",
-       loss == Loss::l21 ? "max-iterations" : "", "rank", "neighbours", "affine", "unit-length"},
-      text("lrr with the ", name(loss), " loss"));
   const Index kept = kept_weights(input, "lrr", summary);
   const RowSpace space = find_row_space(subspace_points(input, summary), input, summary);
   const Stage stage("represent", summary);

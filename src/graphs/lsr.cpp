@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/checks.hpp"
 #include "base/job.hpp"
 #include "graphs/row_space.hpp"
 #include "graphs/strongest.hpp"
@@ -18,8 +17,6 @@ constexpr double kLeastSelfResidual = 1e-12;
 // Z = U diag(g / (g + 1)) U^T with g = fit * singular^2. Leaving a point out of its own regression
 // divides its row by 1 - Z_ii, and likewise its share of the objective, which is Z_ii / 2.
 LearnedGraph learn_lsr(const MethodInput& input, Summary& summary) {
-  check_usable(input.parameters,
-               {"fit", "zero-diagonal", "rank", "neighbours", "affine", "unit-length"}, "lsr");
   const Index kept = kept_weights(input, "lsr", summary);
   const RowSpace space = find_row_space(subspace_points(input, summary), input, summary);
   const Stage stage("represent", summary);

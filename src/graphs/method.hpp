@@ -16,6 +16,8 @@ struct MethodInput {
   std::optional<int> k;
   Parameters parameters;
   std::uint64_t seed = 0;
+  /// If set, a method that cleans the points leaves them here, in their own units.
+  Matrix* cleaned = nullptr;
 };
 
 /// The two graphs of a Grouping.
@@ -26,8 +28,7 @@ struct LearnedGraph {
   Metric metric = Metric::angular;
 };
 
-/// A method refuses the parameters that it cannot use (check_usable), and records in the summary
-/// its stages, the settings that ran and how its solver ended.
+/// A method records in the summary its stages, the settings that ran and how its solver ended.
 using Method = LearnedGraph (*)(const MethodInput& input, Summary& summary);
 
 }  // namespace lnrsi

@@ -5,7 +5,6 @@
 #include <numeric>
 #include <vector>
 
-#include "base/checks.hpp"
 #include "base/job.hpp"
 #include "base/text.hpp"
 #include "base/vectorised.hpp"
@@ -148,7 +147,6 @@ std::vector<Pursuit> pursue_block(const Matrix& atoms, const SlopeScreen& screen
 
 LearnedGraph learn_omp(const MethodInput& input, Summary& summary) {
   const Parameters& given = input.parameters;
-  check_usable(given, {"neighbours", "tolerance", "rank", "affine", "unit-length"}, "omp");
   RowSpace space = find_row_space(subspace_points(input, summary), input, summary);
   Matrix atoms = space.take_points();
   const Stage stage("represent", summary);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -72,6 +73,18 @@ Index estimate_signal_rank(const Vector& singular, Index n, Index d, Index k) {
   const double threshold = threshold_over_median(aspect) * singular[full / 2];
   const Index above = (singular.array() > threshold).count();
   return above >= k ? above : most;
+}
+
+/// Undoes subspace_points() for rows that were changed from `prepared`. It moved all points alike
+/// and scaled each by a factor of its own.
+Matrix in_input_units(const Matrix& changed, const Matrix& prepared, const MethodInput& input) {
+  const Matrix given = input.points.copy<double>();
+  const Index d = given.cols();
+  const bool affine = input.parameters.affine.value_or(false);
+  const Matrix offsets = affine ? centred_points(given, false) : given;
+  const Vector factors = offsets.rowwise().stableNorm().cwiseQuotient(
+      prepared.leftCols(d).rowwise().norm().cwiseMax(std::numeric_limits<double>::min()));
+  return given + factors.asDiagonal() * (changed - prepared).leftCols(d);
 }
 
 }  // namespace
@@ -166,6 +179,7 @@ RowSpace find_cleaned_row_space(const Matrix& points, const MethodInput& input, 
     if (model.components.size() == 0) return space;
     summary.set("clean", model.gamma);
     cleaned = apply_cleaning<double>(model, points);
+    if (input.cleaned) *input.cleaned = in_input_units(cleaned, points, input);
   }
   return find_row_space(cleaned, input, summary);
 }

@@ -1,6 +1,5 @@
 #include "graphs/shape_interaction.hpp"
 
-#include "base/checks.hpp"
 #include "base/job.hpp"
 #include "graphs/row_space.hpp"
 #include "graphs/strongest.hpp"
@@ -19,14 +18,12 @@ LearnedGraph signal_projector(RowSpace space, Index kept, std::uint64_t seed, Su
 }  // namespace
 
 LearnedGraph learn_sim(const MethodInput& input, Summary& summary) {
-  check_usable(input.parameters, {"rank", "neighbours", "affine", "unit-length"}, "sim");
   const Index kept = kept_weights(input, "sim", summary);
   return signal_projector(find_row_space(subspace_points(input, summary), input, summary), kept,
                           input.seed, summary);
 }
 
 LearnedGraph learn_rsi(const MethodInput& input, Summary& summary) {
-  check_usable(input.parameters, {"clean", "rank", "neighbours", "affine", "unit-length"}, "rsi");
   const Index kept = kept_weights(input, "rsi", summary);
   return signal_projector(find_cleaned_row_space(subspace_points(input, summary), input, summary),
                           kept, input.seed, summary);

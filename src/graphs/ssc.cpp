@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/checks.hpp"
 #include "base/job.hpp"
 #include "graphs/row_space.hpp"
 #include "graphs/strongest.hpp"
@@ -29,10 +28,6 @@ SparseCodes by_admm(const Matrix& points, const ElasticNetOptions& problem,
 LearnedGraph learn_ssc(const MethodInput& input, Summary& summary) {
   const Parameters& given = input.parameters;
   const bool admm = given.solver == Solver::admm;
-  check_usable(given,
-               {admm ? "solver" : "l1-ratio", "fit", "tolerance", "max-iterations", "rank",
-                "affine", "unit-length"},
-               admm ? "ssc with the solver admm" : "ssc");
   ElasticNetOptions options{.l1_ratio = given.l1_ratio.value_or(1),
                             .affine = given.affine.value_or(false)};
   Matrix points = subspace_points(input, summary);

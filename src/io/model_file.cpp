@@ -38,6 +38,45 @@ RowMatrix<Scalar> read_model_matrix(Container& file, std::size_t index) {
   return ready && !stored.transposed ? std::move(*ready) : stored.points().copy<Scalar>();
 }
 
+VectorF read_model_values(Container& file, std::string_view name) {
+  if (!file.find(name)) return {};
+  return to_doubles(file.read(file.named(name))).cast<float>();
+}
+
+/// Each word is followed by 256, which no byte equals, and each list by 257.
+constexpr int kEndOfWord = 256;
+constexpr int kEndOfList = 257;
+
+std::string word_lists_bytes(const std::vector<std::vector<std::string>>& lists) {
+  std::vector<int> codes;
+  for (const auto& words : lists) {
+    for (const std::string& word : words) {
+      for (const char byte : word) codes.push_back(static_cast<unsigned char>(byte));
+      codes.push_back(kEndOfWord);
+    }
+    codes.push_back(kEndOfList);
+  }
+  return npy_bytes(codes.data(), {std::ssize(codes)});
+}
+
+/// The names are the first list, and each column's categories the others.
+Columns read_model_columns(Container& file) {
+  if (!file.find("columns_text")) return {};
+  std::vector<std::vector<std::string>> lists(1);
+  std::string word;
+  for (const int code : read_model_integers(file, "columns_text")) {
+    if (code == kEndOfList) {
+      lists.emplace_back();
+    } else if (code == kEndOfWord) {
+      lists.back().push_back(std::exchange(word, {}));
+    } else {
+      word += static_cast<char>(code);
+    }
+  }
+  if (lists.size() < 2) throw InputError("the model is damaged: its columns are cut short");
+  return {std::move(lists[0]), {lists.begin() + 1, lists.end() - 1}};
+}
+
 std::unique_ptr<Container> open_model(const Path& path) {
   Source source = Source::file(path);
   auto file = source.is_plain_file() && source.peek(2) == "PK" ? open_npz(path) : nullptr;
@@ -56,7 +95,6 @@ std::unique_ptr<Container> open_model(const Path& path) {
 }  // namespace
 
 void write_model(OutputFile& file, const Model& model) {
-  check_model(model);
   const MatrixF& exemplars = model.exemplars;
   require_memory(4. * sizeof(float) * static_cast<double>(exemplars.size()), "saving the model");
   std::vector<std::pair<std::string, std::string>> arrays;
@@ -64,6 +102,15 @@ void write_model(OutputFile& file, const Model& model) {
   arrays.emplace_back("exemplars",
                       npy_bytes(exemplars.data(), {exemplars.rows(), exemplars.cols()}));
   arrays.emplace_back("labels", npy_bytes(model.labels.data(), {std::ssize(model.labels)}));
+  const auto add_list = [&](const char* name, const auto& list) {
+    if (std::ssize(list) > 0) arrays.emplace_back(name, npy_bytes(list.data(), {std::ssize(list)}));
+  };
+  add_list("members", model.members);
+  add_list("confidence", model.confidence);
+  add_list("reach", model.reach);
+  auto lists = model.columns.categories;
+  lists.insert(lists.begin(), model.columns.names);
+  arrays.emplace_back("columns_text", word_lists_bytes(lists));
   for (const auto& [name, values] : model.parameters) {
     arrays.emplace_back(text(kModelParameters, name),
                         npy_bytes(values.data(), {values.rows(), values.cols()}));
@@ -73,10 +120,13 @@ void write_model(OutputFile& file, const Model& model) {
 
 }  // namespace io
 
-void save_model(const Model& model, const Path& path) {
+Summary save_model(const Model& model, const Path& path) {
+  Summary remarks;
+  const Model saved = model_to_save(model, remarks);
   io::OutputFile file(path);
-  io::write_model(file, model);
+  io::write_model(file, saved);
   file.commit();
+  return remarks;
 }
 
 Model load_model(const Path& path, const Execution& execution) {
@@ -84,7 +134,11 @@ Model load_model(const Path& path, const Execution& execution) {
   return io::naming_file(path, [&] {
     const auto file = io::open_model(path);
     Model model{.exemplars = io::read_model_matrix<float>(*file, file->named("exemplars")),
-                .labels = io::read_model_integers(*file, "labels")};
+                .labels = io::read_model_integers(*file, "labels"),
+                .members = file->find("members") ? io::read_model_integers(*file, "members") : Labels(),
+                .confidence = io::read_model_values(*file, "confidence"),
+                .reach = io::read_model_values(*file, "reach"),
+                .columns = io::read_model_columns(*file)};
     for (std::size_t i = 0; i < file->variables().size(); ++i) {
       const std::string& name = file->variables()[i].name;
       if (!name.starts_with(io::kModelParameters)) continue;

@@ -6,8 +6,9 @@
 namespace lnrsi {
 
 void RunRecord::count_groups(const Labels& labels) {
-  k = labels.empty() ? 0 : lnrsi::count_groups(labels);
-  group_sizes = lnrsi::group_sizes(labels, *k);
+  groups = labels_in_use(labels);
+  k = static_cast<int>(groups.size());
+  group_sizes = lnrsi::group_sizes(places_among(labels, groups), *k);
   rejected = std::ranges::count(labels, kRejected);
 }
 

@@ -7,6 +7,7 @@
 
 #include <csv.h>
 
+#include "base/groups.hpp"
 #include "base/text.hpp"
 #include "io/arrays/formats.hpp"
 
@@ -96,21 +97,41 @@ void write_matrix_market(OutputFile& file, const Graph& graph) {
 }
 
 void write_point_table(OutputFile& file, const std::vector<std::string>& names,
-                       const Labels& labels, const VectorF& outlier_scores) {
+                       const Labels& labels, const VectorF& outlier_scores, const VectorF& confidence) {
   const bool has_scores = outlier_scores.size() > 0;
-  file.write(has_scores ? "name,label,outlier_score\n" : "name,label\n");
+  const bool has_confidence = confidence.size() > 0;
+  file.write(text("name,label", has_scores ? ",outlier_score" : "", has_confidence ? ",confidence" : "", "\n"));
   for (Index i = 0; i < std::ssize(labels); ++i) {
     file.write((names.empty() ? std::to_string(i + 1) : spreadsheet_text(names[i])) + ",");
-    write_number(file, labels[i], has_scores ? ',' : '\n');
-    if (has_scores) write_number(file, outlier_scores[i], '\n');
+    write_number(file, labels[i], has_scores || has_confidence ? ',' : '\n');
+    if (has_scores) write_number(file, outlier_scores[i], has_confidence ? ',' : '\n');
+    if (has_confidence) write_number(file, confidence[i], '\n');
   }
 }
 
-void write_bases(OutputFile& file, const std::vector<Matrix>& bases) {
+void write_levels(OutputFile& file, const std::vector<Labels>& levels) {
+  const auto after = [&](const Labels& level) { return &level == &levels.back() ? '\n' : ','; };
+  for (const Labels& level : levels) write_number(file, labels_in_use(level).size(), after(level));
+  for (std::size_t i = 0; i < levels[0].size(); ++i) {
+    for (const Labels& level : levels) write_number(file, level[i], after(level));
+  }
+}
+
+void write_profile(OutputFile& file, const std::vector<Trait>& traits) {
+  file.write("group,feature,effect,mean,others\n");
+  for (const Trait& trait : traits) {
+    file.write(text(trait.group, ",", spreadsheet_text(trait.feature), ","));
+    write_number(file, static_cast<float>(trait.effect), ',');
+    write_number(file, trait.mean, ',');
+    write_number(file, trait.others, '\n');
+  }
+}
+
+void write_bases(OutputFile& file, const Labels& groups, const std::vector<Matrix>& bases) {
   std::vector<std::pair<std::string, std::string>> arrays;
   arrays.reserve(bases.size());
   for (const Matrix& basis : bases) {
-    arrays.emplace_back(text("group_", arrays.size()),
+    arrays.emplace_back(text("group_", groups[arrays.size()]),
                         npy_bytes(basis.data(), {basis.rows(), basis.cols()}));
   }
   file.write(npz_archive(arrays));

@@ -24,6 +24,16 @@ RowMatrix<Scalar> unit_rows(const Points& points) {
   return unit;
 }
 
+MatrixF softmax_rows(MatrixF rows) {
+  constexpr float kNegligible = -50;  // Far smaller shares would be slow subnormal numbers.
+  parallel_each(rows.rows(), 2048, [&](Index i) {
+    auto row = rows.row(i).array();
+    row = (row - row.maxCoeff()).max(kNegligible).exp();
+    row /= row.sum();
+  });
+  return rows;
+}
+
 template Matrix unit_rows<double>(const Points&);
 template MatrixF unit_rows<float>(const Points&);
 

@@ -17,4 +17,7 @@ template <typename Row>
 template <typename Scalar>
 [[nodiscard]] RowMatrix<Scalar> unit_rows(const Points& points);
 
+/// Each row's exponentials, as shares of their sum.
+[[nodiscard]] MatrixF softmax_rows(MatrixF rows);
+
 }  // namespace lnrsi

@@ -8,6 +8,7 @@
 
 #include "base/pages.hpp"
 #include "base/text.hpp"
+#include "base/vectorised.hpp"
 
 namespace lnrsi {
 namespace {
@@ -16,6 +17,22 @@ constexpr Index kMostTransposeTasks = 16;
 /// Few enough that each keeps a line of the cache while entries are dealt to them.
 constexpr Index kMostTransposeBands = 256;
 constexpr Index kLeastBandEntries = 1U << 14U;
+
+constexpr Index kSparseProductRows = 128;
+
+LNRSI_VECTORISED void sum_listed_rows(const int* listed, const float* weights, Index count,
+                                      const float* rows, Index stride, Index width, float* sum) {
+  constexpr Index kAhead = 6;
+  std::fill_n(sum, width, 0.0F);
+  for (Index e = 0; e < count; ++e) {
+    const float* const later = rows + listed[std::min(e + kAhead, count - 1)] * stride;
+    for (Index j = 0; j < width; j += 16) __builtin_prefetch(later + j);
+    const float* const row = rows + listed[e] * stride;
+    const float weight = weights[e];
+#pragma omp simd
+    for (Index j = 0; j < width; ++j) sum[j] += weight * row[j];
+  }
+}
 
 /// Sorts the entries from `begin` to `end`, which lie in `count` rows from `first`, by row. Within
 /// a row they keep their order.
@@ -59,6 +76,11 @@ Graph graph_from_rows(const RowMatrix<int>& columns, const MatrixF& weights, Ind
                                    if (weights(i, j) != 0) emit(columns(i, j), weights(i, j));
                                  }
                                });
+  sort_entries(graph);
+  return graph;
+}
+
+void sort_entries(Graph& graph) {
   parallel_blocks(graph.rows(), kGraphBlock, [&](Index first, Index count) {
     std::vector<std::pair<int, float>> row;
     for (Index i = first; i < first + count; ++i) {
@@ -78,7 +100,23 @@ Graph graph_from_rows(const RowMatrix<int>& columns, const MatrixF& weights, Ind
       }
     }
   });
-  return graph;
+}
+
+SparseRows sparse_copy(const Points& sparse) {
+  return assemble_graph(sparse.rows(), sparse.cols(), [&](Index i, const auto& emit) {
+    const auto [columns, values] = sparse.entries(i);
+    for (std::size_t e = 0; e < values.size(); ++e) emit(columns[e], values[e]);
+  });
+}
+
+MatrixF sparse_times(const Points& sparse, const ConstRef<float>& dense) {
+  auto product = on_huge_pages<MatrixF>(sparse.rows(), dense.cols());
+  parallel_each(sparse.rows(), kSparseProductRows, [&](Index i) {
+    const auto [columns, values] = sparse.entries(i);
+    sum_listed_rows(columns.data(), values.data(), std::ssize(values), dense.data(),
+                    dense.outerStride(), dense.cols(), product.row(i).data());
+  });
+  return product;
 }
 
 Graph graph_from_dense(const ConstRef<float>& dense, float floor) {
@@ -135,15 +173,15 @@ Graph transposed(const Graph& graph) {
 }
 
 Graph renumbered(const Graph& graph, const std::vector<Index>& places, Index n) {
-  std::vector<Eigen::Triplet<float>> edges;
-  edges.reserve(graph.nonZeros());
-  for (Index i = 0; i < graph.rows(); ++i) {
-    for (Graph::InnerIterator edge(graph, i); edge; ++edge) {
-      edges.emplace_back(places[i], places[edge.index()], edge.value());
+  std::vector<int> own(n, -1);
+  for (int i = 0; i < graph.rows(); ++i) own[places[i]] = i;
+  Graph all = assemble_graph(n, n, [&](Index row, const auto& emit) {
+    if (own[row] < 0) return;
+    for (Graph::InnerIterator edge(graph, own[row]); edge; ++edge) {
+      emit(static_cast<int>(places[edge.index()]), edge.value());
     }
-  }
-  Graph all(n, n);
-  all.setFromTriplets(edges.begin(), edges.end());
+  });
+  sort_entries(all);
   return all;
 }
 

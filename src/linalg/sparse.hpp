@@ -62,10 +62,19 @@ template <typename Sparse>
   });
 }
 
+/// A copy of sparse points.
+[[nodiscard]] SparseRows sparse_copy(const Points& sparse);
+
 [[nodiscard]] Graph transposed(const Graph& graph);
 
 /// The graph as one over n points, among which its own point i is places[i].
 [[nodiscard]] Graph renumbered(const Graph& graph, const std::vector<Index>& places, Index n);
+
+/// Puts each row's columns in order.
+void sort_entries(Graph& graph);
+
+/// sparse * dense. Each row of the product depends on its own sparse row alone.
+[[nodiscard]] MatrixF sparse_times(const Points& sparse, const ConstRef<float>& dense);
 
 /// Move assignments. Eigen's own copies a sparse matrix.
 inline void take_over(Graph& to, Graph&& from) { to.swap(from); }

@@ -130,15 +130,16 @@ std::vector<bool> mistracked(const Grouping& grouping) {
 
 }  // namespace
 
+std::vector<std::string> motion_options() {
+  return {"low-rank", "solver", "loss", "locality", "fit", "clean", "rank", "affine", "tolerance", "max-iterations"};
+}
+
 Grouping segment_motion(const Points& tracks, const MotionOptions& options) {
   const Job job(options.execution);
   Summary summary;
   const Tracks prepared = as_stage("prepare", summary, [&] { return Tracks(tracks); });
   check_k(options.k, tracks.rows());
-  check_usable(options.parameters,
-               {"low-rank", "solver", "loss", "locality", "fit", "clean", "rank", "affine",
-                "tolerance", "max-iterations"},
-               "motion segmentation");
+  check_usable(options.parameters, motion_options(), "motion segmentation");
   check_parameters(options.parameters, tracks.rows(), tracks.cols());
 
   Grouping result =

@@ -25,23 +25,28 @@ VectorF isolation(const Surroundings& data) {
     const auto point = data.points.row(i);
     for (Index j = 0; j < width; ++j) {
       prefetch_row(data.points, data.neighbours(std::min(i + 2, sums.size() - 1), j));
-      const auto other = data.points.row(data.neighbours(i, j));
-      const float sign = data.metric == Metric::angular && point.dot(other) < 0 ? -1 : 1;
-      sums[i] += (point - sign * other).squaredNorm();
+      sums[i] += squared_distance(point, data.points.row(data.neighbours(i, j)), data.metric);
     }
   });
   return sums;
 }
 
-VectorF robust_log_scores(const VectorF& squared_distances, const std::vector<Index>& rows) {
-  constexpr float kDeviationsPerMedian = 1.4826F;
-  VectorF logs(rows.size());
-  for (Index m = 0; m < logs.size(); ++m) {
-    logs[m] = std::log(std::clamp(squared_distances[rows[m]], 1e-12F, 1e30F)) / 2;
+/// The logarithms of some distances, with their median and their robust standard deviation.
+struct LogDistances {
+  explicit LogDistances(const VectorF& distances)
+      : logs(distances.array().max(1e-6F).min(1e15F).log()), median(median_of(logs)) {
+    constexpr float kDeviationsPerMedian = 1.4826F;
+    spread = std::max(kLeastLogSpread, kDeviationsPerMedian * median_of(VectorF((logs.array() - median).abs())));
   }
-  logs.array() -= median_of(logs);
-  const float spread = kDeviationsPerMedian * median_of(VectorF(logs.cwiseAbs()));
-  return logs / std::max(kLeastLogSpread, spread);
+
+  VectorF logs;
+  float median;
+  float spread;
+};
+
+VectorF robust_log_scores(const VectorF& squared_distances, const std::vector<Index>& rows) {
+  const LogDistances found(squared_distances(rows).cwiseSqrt());
+  return (found.logs.array() - found.median) / found.spread;
 }
 
 Labels nearest_subspaces(const GroupModels& models, Labels labels, const VectorF& scores, int k) {
@@ -65,6 +70,11 @@ Labels nearest_subspaces(const GroupModels& models, Labels labels, const VectorF
 }
 
 }  // namespace
+
+float outlier_distance(const VectorF& distances) {
+  const LogDistances usual(distances);
+  return std::exp(std::min(usual.median + kOutlierScore * usual.spread, 80.0F));
+}
 
 Outliers find_outliers(const Surroundings& data, const Labels& labels, int k) {
   Mixture mixture(data, labels, k);

@@ -18,4 +18,7 @@ struct Outliers {
 
 [[nodiscard]] Outliers find_outliers(const Surroundings& data, const Labels& labels, int k);
 
+/// The distance at which the score would pass kOutlierScore, were these the usual ones.
+[[nodiscard]] float outlier_distance(const VectorF& distances);
+
 }  // namespace lnrsi

@@ -86,10 +86,16 @@ Score score(const Labels& labels, const Labels& truth) {
 }
 
 Labels renumber(Labels labels) {
-  std::unordered_map<int, int> numbers;
+  // Most labels are small, and a table is several times faster for those.
+  Labels table(labels.size(), kRejected);
+  std::unordered_map<int, int> others;
+  int count = 0;
   for (int& label : labels) {
     if (label == kRejected) continue;
-    label = numbers.try_emplace(label, static_cast<int>(numbers.size())).first->second;
+    const bool small = label >= 0 && label < std::ssize(table);
+    int& number = small ? table[label] : others.try_emplace(label, kRejected).first->second;
+    if (number == kRejected) number = count++;
+    label = number;
   }
   return labels;
 }

@@ -129,23 +129,22 @@ void merge_convergence(Convergence& total, const Convergence& part) {
 }
 
 LocalWeights represent_locally(const ConstRef<float>& queries, const ConstRef<float>& points,
-                               const Neighbours& neighbours, const LocalOptions& options) {
+                               const RowMatrix<int>& neighbours, const LocalOptions& options) {
   const Index n = queries.rows();
-  const Index count = std::min<Index>(options.neighbours, neighbours.indices.cols());
-  LocalWeights local{on_huge_pages<MatrixF>(n, neighbours.indices.cols()),
+  const Index count = std::min<Index>(options.neighbours, neighbours.cols());
+  LocalWeights local{on_huge_pages<MatrixF>(n, count),
                      {.status = Status::converged}};
   std::vector<Convergence> parts(pieces_for(n, kLocalBlock), local.convergence);
   parallel_blocks(n, kLocalBlock, [&](Index first, Index rows) {
-    local.weights.middleRows(first, rows).setZero();
     if (count == 0) return;
     LocalSolver solver(count, points.cols(), options);
     for (Index i = first; i < first + rows; ++i) {
       // The neighbours lie anywhere in memory, so the next point's are fetched meanwhile.
       for (Index j = 0; j < count && i + 1 < n; ++j) {
-        prefetch_row(points, neighbours.indices(i + 1, j));
+        prefetch_row(points, neighbours(i + 1, j));
       }
       merge_convergence(parts[first / kLocalBlock], solver.solve(queries.row(i).data(), points,
-                                                                 neighbours.indices.row(i).data(),
+                                                                 neighbours.row(i).data(),
                                                                  local.weights.row(i).data()));
     }
   });

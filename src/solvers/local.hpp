@@ -15,10 +15,12 @@ struct LocalOptions {
   double tolerance = 1e-6;
   /// Active-set steps for each point. Most points need no more than they have neighbours.
   int max_iterations = 1000;
+
+  bool operator==(const LocalOptions&) const = default;
 };
 
 struct LocalWeights {
-  MatrixF weights;  ///< Laid out as the neighbours are.
+  MatrixF weights;  ///< One column for each neighbour that is used.
   /// The objective is summed over the points; the rest is the worst among them.
   Convergence convergence;
 };
@@ -32,7 +34,7 @@ struct LocalWeights {
 /// flipped to y's side; for Euclidean distances, the weights sum to 1.
 [[nodiscard]] LocalWeights represent_locally(const ConstRef<float>& queries,
                                              const ConstRef<float>& points,
-                                             const Neighbours& neighbours,
+                                             const RowMatrix<int>& neighbours,
                                              const LocalOptions& options);
 
 /// Adds the outcome for more points to `total`, which starts as Status::converged.

@@ -6,7 +6,7 @@ from pathlib import Path
 SOURCE = Path(__file__).parents[2] / "src"
 LOWEST_FIRST = [
     *("base", "linalg", "score", "rpca"),
-    *("search", "solvers", "features", "cuts", "graphs", "refine", "cluster"),
+    *("search", "solvers", "features", "cuts", "graphs", "refine", "select", "cluster"),
     *("synth", "background", "motion"),
     *("media", "io", "report", "cli"),
 ]

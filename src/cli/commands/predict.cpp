@@ -1,5 +1,6 @@
 #include "cli/shared.hpp"
 #include "cli/terminal.hpp"
+#include "io/writers.hpp"
 
 namespace lnrsi::cli {
 namespace {
@@ -11,8 +12,10 @@ class PredictCommand : public Command {
     require("INPUT", "Files or image folders, stacked in order; - is standard input", inputs_);
     add_input_options(*this, reading_);
     add_image_shape_option(*this, reading_);
+    add_pixels_option(*this, reading_);
     add_truth_option(*this, reading_);
     label_paths_.add_options(*this);
+    add("--map", "FILE", "With --pixels: the labels as a PNG picture", map_);
     add_run_options();
   }
 
@@ -24,16 +27,22 @@ class PredictCommand : public Command {
     RunRecord run = start_record(*this, sources);
     Outputs outputs(sources, reading_);
     label_paths_.add_to(outputs, result, data.names);
+    outputs.add(map_, [&](auto& file) { file.write(io::label_map_png(result.labels, *data.pixel_grid)); });
     outputs.add_summary(json, run);
 
     const Model model = load_model(model_);
-    reading_.model_features = model.parameters.at("fill_mean").cols();
+    reading_.model_features = model.features();
+    reading_.model_columns = model.columns;
+    reading_.keep_sparse = true;
     data = read_as_stage(run, [&] { return read_points(inputs_, reading_); });
     record_sizes(run, data.points());
-    {
-      const Stage stage("predict", run.summary);
-      result.labels = predict(model, data.points());
-    }
+    if (!data.pixel_grid) refuse({"--map"}, "points that are not pixels; add --pixels");
+    Prediction found = as_stage("predict", run.summary, [&] {
+      return predict_in_full(model, data.points(), {data.columns(), data.pixel_grid});
+    });
+    result.labels = std::move(found.labels);
+    result.confidence = std::move(found.confidence);
+    record_summary(run, std::move(found.summary));
     record_labels(run, result.labels, data.truth);
     outputs.commit();
     print_summary(run, quiet);
@@ -41,6 +50,7 @@ class PredictCommand : public Command {
 
  private:
   Path model_;
+  Path map_;
   std::vector<Path> inputs_;
   ReadOptions reading_;
   LabelPaths label_paths_;

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/groups.hpp"
 #include "base/job.hpp"
 #include "base/pages.hpp"
+#include "cuts/nearness.hpp"
 #include "cuts/spectral/spectral.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/kmeans.hpp"
@@ -14,22 +14,6 @@ namespace {
 
 constexpr int kRandomCutStarts = 3;
 constexpr Index kEmbeddingRowsPerTask = 8192;
-
-Labels merge_components(const Spectrum& spectrum, int k) {
-  std::vector<Index> sizes = group_sizes(spectrum.component, spectrum.components);
-  std::vector<int> group(spectrum.components);
-  for (int c = 0; c < spectrum.components; ++c) {
-    group[c] = c;
-    if (c < k) continue;
-    group[c] = static_cast<int>(std::min_element(sizes.begin(), sizes.begin() + k) - sizes.begin());
-    sizes[group[c]] += sizes[c];
-  }
-  Labels labels = spectrum.component;
-  for (int& label : labels) {
-    if (label != kRejected) label = group[label];
-  }
-  return labels;
-}
 
 /// Ideal groups lie along k orthogonal directions. Column-pivoted QR picks one row from each, and
 /// the nearest orthogonal matrix to those rows gives the directions (Damle, Minden and Ying, 2019).
@@ -62,7 +46,7 @@ MatrixF pivoted_directions(const ConstRef<float>& vectors) {
 }  // namespace
 
 Labels cut_spectrum(const Spectrum& spectrum, int k, std::uint64_t seed) {
-  if (spectrum.components >= k) return renumber(merge_components(spectrum, k));
+  if (spectrum.components >= k) return renumber(merged_pieces(spectrum.component, k, nullptr, seed));
   Labels labels = spectrum.component;
   k = std::min(k, static_cast<int>(spectrum.vectors.cols()));
   if (k == 0) return labels;

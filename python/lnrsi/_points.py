@@ -1,0 +1,68 @@
+"""Whatever a clustering is given, as one matrix and what is known about its columns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.validation import check_array
+
+from ._arrays import (
+    CHECKS,
+    ImageShape,
+    anndata_parts,
+    as_floats,
+    canonical_csr,
+    flattened,
+    is_anndata,
+    is_ready,
+    unmasked,
+)
+from ._tables import Columns, is_data_frame, table_features
+
+
+@dataclass
+class Points:
+    rows: Any
+    columns: Columns = ((), ())
+    image_shape: ImageShape | None = None
+    grid: ImageShape | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def checked_matrix(rows: Any, **execution: Any) -> Any:
+    """A float array or sparse rows, as the core reads them."""
+    if is_ready(rows):  # scikit-learn's checks would take a third of a millisecond.
+        return rows
+    checked = check_array(unmasked(rows), **CHECKS)
+    return canonical_csr(checked, **execution) if sparse.issparse(checked) else as_floats(checked)
+
+
+def points_of(X: Any, pixels: bool, columns: Any, model: dict[str, Any] | None = None) -> Points:
+    """The rows are left unchecked. With a `model`, a DataFrame gives that model's columns."""
+    if is_data_frame(X) and not pixels:
+        known = (model.get("columns"), model.get("features", 0)) if model else (None, 0)
+        table = table_features(X, columns, *known)
+        return Points(table.matrix, (table.names, table.categories), notes=table.notes)
+    if columns is not None:
+        raise ValueError("columns names the columns of a DataFrame, but X is not one")
+    if is_anndata(X):
+        matrix, _, genes = anndata_parts(X)
+        return Points(matrix, (genes, ()))
+    if not pixels:
+        rows, shape = flattened(X)
+        return Points(rows, image_shape=shape)
+    cube = unmasked(X if np.ma.isMaskedArray(X) else np.asarray(X))
+    if cube.ndim != 3:
+        raise ValueError(f"pixels needs an H x W x B array, but X has the shape {cube.shape}")
+    return Points(cube.reshape(-1, cube.shape[2]), grid=cube.shape[:2])
+
+
+def column_named(X: Any, known: Any) -> tuple[Any, Any]:
+    """X and the known labels, when these may be the name of a column of X or of its `obs`."""
+    if not isinstance(known, str):
+        return X, known
+    table = X.obs if is_anndata(X) else X
+    if not is_data_frame(table) or known not in table.columns:
+        raise ValueError(f"known is {known!r}, but X has no column of that name")
+    return (X if is_anndata(X) else X.drop(columns=known)), table[known]

@@ -1,0 +1,90 @@
+#include "cluster/doubts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+
+#include "base/job.hpp"
+#include "base/knob.hpp"
+#include "base/text.hpp"
+#include "cluster/ending.hpp"
+#include "cuts/communities.hpp"
+#include "linalg/sparse.hpp"
+#include "select/plainness.hpp"
+
+namespace lnrsi {
+namespace {
+
+/// Below this agreement, the groups were mostly wrong on labelled data.
+constexpr double kLowAgreement = 0.6;
+/// A cut that leaves less than this between its groups, against chance, is no accident.
+constexpr double kSurelyApart = 0.01;
+/// Another number of groups is a rival if it is this many times larger or smaller, with this share
+/// of the score.
+constexpr double kOtherCount = 1.5;
+constexpr double kRivalScore = 0.97;
+constexpr std::size_t kSizesListed = 8;
+
+std::string describe_pieces(const std::vector<Index>& sizes) {
+  std::string list;
+  for (std::size_t i = 0; i < std::min(kSizesListed, sizes.size()); ++i) list += text(i > 0 ? ", " : "", sizes[i]);
+  return text(sizes.size(), " components, of ", list, sizes.size() > kSizesListed ? " and fewer" : "", " distinct points");
+}
+
+}  // namespace
+
+VectorF confidence_in(const Labels& labels, const VectorF& support, const View& view,
+                      const Graph& affinity) {
+  const RowMatrix<int>& near = view.near.near;
+  VectorF staying = staying_shares(affinity, labels);
+  if (knob("CONF", 0) == 1) return support;
+  if (knob("CONF", 0) == 2) return staying;
+  // A point amid doubtful neighbours is doubtful itself.
+  const VectorF own = support.cwiseProduct(staying);
+  if (knob("CONF", 0) == 3) return own;
+  VectorF confidence = own;
+  parallel_each(affinity.rows(), kGraphBlock, [&](Index i) {
+    double degree = 0;
+    double backing = 0;
+    for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
+      degree += edge.value();
+      backing += labels[edge.index()] == labels[i] ? edge.value() * own[edge.index()] : 0;
+    }
+    if (degree > 0) confidence[i] = static_cast<float>((support[i] + backing / degree) / 2);
+  });
+  (void)near;
+  return confidence;
+}
+
+void record_doubts(const Labels& labels, const VectorF& confidence, int k, const View& view,
+                   const CutGraph& cut, bool may_be_plain, std::uint64_t seed, Summary& summary) {
+  const auto warn = [&](const auto&... pieces) { summary.warn(WarningKind::groups, text(pieces...)); };
+  double agreement = confidence.size() > 0 ? confidence.cast<double>().mean() : 1;
+  const Division division = division_of(cut.graph.affinity, labels);
+  const bool apart = k == 1 || k * 4 > std::ssize(labels) || division.leaving <= kSurelyApart * division.by_chance;
+  if (cut.shattered && k > 1) {
+    warn("the graph falls into ", describe_pieces(cut.piece_sizes), ", which were merged into ", k, " groups by ",
+         view.near.size() > 0 ? "nearness" : "size", "; try -k ", cut.piece_sizes.size(), ", or link each point to more neighbours");
+  } else if (!apart && may_be_plain && view.near.size() > 0 && are_plain(view.positions(), Labels(labels.size()), k, seed)) {
+    agreement = std::min(agreement, kLowAgreement) / 2;
+    warn("the points show no clear split into ", k, " groups: one plain cloud would divide as well; try other features, or leave out -k");
+  } else if (!apart && agreement < kLowAgreement) {
+    warn("the points show no clear split into ", k, " groups: different cuts disagree (agreement ", std::setprecision(2), agreement,
+         "); try a level of --tree, a few --known labels, or other features");
+  }
+  summary.agreement = agreement;
+
+  const std::vector<GroupCount>& counts = summary.k_candidates;
+  const auto rival = std::ranges::find_if(counts, [&](const GroupCount& count) {
+    return count.score > kRivalScore * counts[0].score && std::abs(std::log(1.0 * count.k / k)) >= std::log(kOtherCount);
+  });
+  if (rival != counts.end()) {
+    warn("the number of groups is uncertain: ", rival->k, " fits almost as well as ", k, "; compare the levels of --tree, or give -k");
+  }
+  if (cut.spectrum && cut.spectrum->convergence.status > Status::planned_stop) {
+    summary.warn(WarningKind::convergence, text("the eigen-solver did not converge (residual ",
+                 cut.spectrum->convergence.primal_residual, "); try --cut tree"));
+  }
+}
+
+}  // namespace lnrsi
