@@ -222,6 +222,8 @@ void fit_to_groups(Comparison& comparison, int k, const std::optional<std::strin
     comparison.eligible.push_back(cut ? given.eligible[i] || (candidate.space.empty() && cut == candidate.cut) : given.eligible[i]);
     comparison.candidates.push_back(std::move(candidate));
   }
+  // Two trees over the same communities are hardly two opinions.
+  if (comparison.candidates.size() == 2 && comparison.candidates != given.candidates) comparison.caution *= 2;
 }
 
 }  // namespace lnrsi

@@ -24,6 +24,8 @@ constexpr double kShatteredAgreement = 0.85;
 constexpr Index kComparedPoints = 20000;
 /// k-means decides alone if it cuts under this share of the weight that the leader cuts.
 constexpr double kFarCleaner = 0.2;
+/// Fewer points than this are outliers rather than a group.
+constexpr Index kLeastGroup = 3;
 
 /// Graphs overlook a group of fewer points than a neighbourhood has. Only k-means, which is the
 /// tightest of the cuts already, finds it, and then also has by far the shortest boundary.
@@ -34,6 +36,8 @@ void prefer_tighter_and_cleaner(Trial& trial, std::vector<Evidence>& evidence, i
   const auto leaving = [&](const Evidence& one) {
     return division_of(graph, picked(trial.labels(one.candidate), trial.view(means->candidate)->near.nodes.first)).leaving;
   };
+  const Labels& labels = trial.labels(means->candidate);
+  if (std::ranges::min(group_sizes(labels, k)) < kLeastGroup) return;
   if (leaving(*means) >= knob("CLEANER", kFarCleaner) * leaving(heaviest(evidence))) return;
   for (Evidence& one : evidence) one.weight = &one == &*means ? 1 : 0;
 }
