@@ -15,10 +15,11 @@ from ._arrays import (
     canonical_csr,
     flattened,
     is_anndata,
+    is_data_frame,
     is_ready,
     unmasked,
 )
-from ._tables import Columns, is_data_frame, table_features
+from ._tables import Columns, table_features
 
 
 @dataclass

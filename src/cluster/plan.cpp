@@ -162,6 +162,7 @@ class Planner {
   std::vector<Comparison> bearable(const std::vector<Comparison>& round, bool needed) {
     std::vector<Comparison> kept;
     for (Comparison comparison : round) {
+      if (plan_->k > 0 && n_ / plan_->k > comparison.largest_group && !(needed && kept.empty())) continue;
       const int wanted = comparison.candidates[0].whitening;
       int whitening = wanted > 0 ? sample_->bearable_whitening(wanted) : 0;
       if (wanted > 0 && whitening == 0 && !(needed && kept.empty())) continue;

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "base/knob.hpp"
 #include "base/text.hpp"
 #include "cuts/cutter.hpp"
 #include "graphs/neighbour_graphs.hpp"
+#include "linalg/decompositions.hpp"
 #include "linalg/quantile.hpp"
 #include "linalg/scaling.hpp"
 
@@ -21,6 +23,10 @@ constexpr double kUnevenSpreads = 2;
 constexpr double kEqualLengths = 1.01;
 constexpr Index kSignSample = 256;
 constexpr double kSignlessShare = 0.35;
+constexpr Index kFlatSample = 512;
+constexpr Index kFlatTests = 48;
+constexpr Index kFlatNeighbours = 8;
+constexpr double kFlatRemainder = 0.2;
 
 struct Member {
   std::string_view graph;  ///< Empty for a cut of the points' positions.
@@ -33,6 +39,8 @@ struct Panel {
   int party;
   double caution;
   std::array<Member, 4> members;
+  /// Near neighbours trace a group of more points than this by themselves.
+  Index largest_group = std::numeric_limits<Index>::max();
 };
 
 /// Groups of any shape, which the near neighbours trace.
@@ -42,11 +50,11 @@ constexpr Panel kClouds{1, 1, {{{"broad", "tree"}, {"fitted", "modularity"}, {"r
 /// Subspaces that meet.
 constexpr Panel kMeeting{2, 1.2, {{{"tight", "spectral"}, {"tight", "tree", true}, {"fitted", "spectral", true}}}};
 /// Subspaces that are independent, or that whitening has turned apart.
-constexpr Panel kIndependent{3, 1.5, {{{"interaction", "spectral"}, {"interaction", "tree", true}}}};
+constexpr Panel kIndependent{3, 1.5, {{{"interaction", "spectral"}, {"interaction", "tree", true}}}, 400};
 /// Curves, such as the views of an object that turns.
-constexpr Panel kCurves{4, 1, {{{"curve", "tree"}, {"curve", "spectral", true}, {"tight", "tree", true}}}};
+constexpr Panel kCurves{4, 1, {{{"curve", "tree"}, {"curve", "spectral", true}, {"tight", "tree", true}}}, 200};
 /// Small groups that show once the strongest directions, such as the light on faces, are levelled.
-constexpr Panel kLevelled{5, 1.2, {{{"ranked", "tree"}, {"even", "tree"}, {"tight", "tree"}}}};
+constexpr Panel kLevelled{5, 1.2, {{{"ranked", "tree"}, {"even", "tree"}, {"tight", "tree"}}}, 100};
 constexpr Panel kReadyMade{6, 1, {{{"", "spectral"}, {"", "tree"}, {"", "modularity"}}}};
 
 struct Row {
@@ -67,7 +75,10 @@ constexpr std::array kRows{
     Row{0, "euclidean", 0, &kLocal, [](auto& is) { return plain(is) || (is.wide && !is.unit_length); }},
     Row{0, "rescaled", 0, &kLocal, [](auto& is) { return is.narrow && !is.one_unit; }},
     Row{0, "cosine", 0, &kLocal, [](auto& is) { return is.wide && is.unit_length; }},
+    Row{0, "cosine", 0, &kLocal, [](auto& is) { return is.strokes && knob("SCOS", 1); }},
     Row{0, "angular", 0, &kLocal, signless},
+    Row{0, "angular", 0, &kMeeting, [](auto& is) { return is.flat && knob("CONE", 1); }},
+    Row{0, "whitened", 8, &kMeeting, [](auto& is) { return is.flat && knob("W8", 1); }},
     Row{1, "angular", 0, &kMeeting, signless},
     Row{1, "whitened", 128, &kMeeting, [](auto& is) { return is.signless && is.narrow; }},
     Row{2, "euclidean", 0, &kClouds, plain},
@@ -85,7 +96,7 @@ constexpr std::array kRows{
 };
 
 Comparison comparison_in(std::string_view space, int whitening, const Panel& panel) {
-  Comparison comparison{.party = panel.party, .caution = knob(text("C", panel.party).c_str(), panel.caution)};
+  Comparison comparison{.party = panel.party, .caution = knob(text("C", panel.party).c_str(), panel.caution), .largest_group = panel.largest_group};
   for (const auto& [graph, cut, witness] : panel.members) {
     if (cut.empty()) continue;
     comparison.candidates.push_back({std::string(space), whitening, std::string(graph), std::string(cut)});
@@ -149,10 +160,35 @@ double opposite_share(const Points& points) {
   return opposite / static_cast<double>(unit.rows());
 }
 
+/// Whether a point is nearly a sum of a few of its nearest by angle, as on a subspace. A point of
+/// a cloud is far from any such sum, and so is one of a curve that is noisy.
+bool lies_flat(const Points& points) {
+  const Index count = std::min<Index>(knob("FLATN", kFlatNeighbours), points.cols() / 2);
+  if (count < 2 || points.rows() <= 2 * count) return false;
+  const MatrixF unit = unit_rows<float>(points.middle_rows(0, std::min(kFlatSample, points.rows())));
+  const MatrixF cosines = times_transposed(MatrixF(unit.topRows(std::min(kFlatTests, unit.rows()))), unit);
+  Vector left(cosines.rows());
+  for (Index i = 0; i < left.size(); ++i) {
+    std::vector<Index> near(unit.rows());
+    std::iota(near.begin(), near.end(), 0);
+    near.erase(near.begin() + i);
+    std::ranges::partial_sort(near, near.begin() + count, std::greater(), [&](Index j) { return cosines(i, j); });
+    near.resize(count);
+    Matrix span = unit(near, Eigen::all).cast<double>();
+    const Eigen::RowVectorXd point = unit.row(i).cast<double>();
+    const double usual = (point - span.row(count / 2)).norm();
+    orthonormalise_rows(span);
+    left[i] = usual > 0 ? (point - point * span.transpose() * span).norm() / usual : 1;
+  }
+  if (knob("TRACE", 0)) std::printf("[flat %.2f] ", median_of(left)), std::fflush(stdout);
+  return median_of(left) < knob("FLAT", kFlatRemainder);
+}
+
 }  // namespace
 
 DataKind kind_of(SpaceSample& sample, const ClusterOptions& options) {
   if (sample.points.is_sparse()) return {.sparse = true};
+  if (options.features == Features::strokes) return {.strokes = true};
   const SpaceSample::Spreads& spreads = sample.spreads();
   const Index columns = sample.widths.empty() ? sample.points.cols() : std::ssize(sample.widths);
   std::vector<double> varying{0};  // For the lower median, so that one narrow column of two counts.
@@ -166,6 +202,7 @@ DataKind kind_of(SpaceSample& sample, const ClusterOptions& options) {
   const Vector lengths = sample.points.middle_rows(0, std::min(kSignSample, sample.points.rows())).copy<double>().rowwise().stableNorm();
   kind.unit_length = lengths.maxCoeff() < kEqualLengths * lengths.minCoeff();
   kind.signless = !kind.nonnegative && sample.points.cols() > 1 && opposite_share(sample.points) > kSignlessShare;
+  kind.flat = kind.one_unit && kind.even_spreads && !kind.signless && !kind.pictures && lies_flat(sample.points);
   return kind;
 }
 
@@ -214,7 +251,9 @@ Comparison local_comparison(const Candidate& space, const ClusterOptions& option
 }
 
 void fit_to_groups(Comparison& comparison, int k, const std::optional<std::string>& cut) {
-  const Comparison given = std::exchange(comparison, {.party = comparison.party, .caution = comparison.caution});
+  const Comparison given = comparison;
+  comparison.candidates.clear();
+  comparison.eligible.clear();
   for (std::size_t i = 0; i < given.candidates.size(); ++i) {
     Candidate candidate = given.candidates[i];
     if (k > find_cut(candidate.cut).most_groups && cut != candidate.cut) candidate.cut = "modularity";

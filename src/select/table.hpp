@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct Comparison {
   std::vector<bool> eligible;
   int party = 0;  ///< See Hearing, as for the caution.
   double caution = 1;
+  /// It is left out for groups of more points than this, if anything else is left.
+  Index largest_group = std::numeric_limits<Index>::max();
 };
 
 /// What decides which rows of the table apply.
@@ -30,6 +33,8 @@ struct DataKind {
   bool pictures = false;
   /// A point's nearest by angle is as often opposite it as beside it, as on a subspace.
   bool signless = false;
+  bool flat = false;  ///< The points lie on subspaces, but on one side of the origin.
+  bool strokes = false;
 };
 
 [[nodiscard]] DataKind kind_of(SpaceSample& sample, const ClusterOptions& options);

@@ -5,7 +5,9 @@
 #include <tuple>
 
 #include "base/job.hpp"
+#include "cuts/communities.hpp"
 #include "cuts/shared_gaussian.hpp"
+#include "features/row_keys.hpp"
 #include "linalg/sparse.hpp"
 
 namespace lnrsi {
@@ -51,6 +53,12 @@ CutGraph& Trial::graph(const Candidate& candidate, const std::string& name, int 
 
 bool Trial::is_shattered(const Candidate& candidate) {
   return view(candidate)->graphs.at(candidate.graph).shattered;
+}
+
+double Trial::leak(const Candidate& candidate) {
+  const View& own = *view(candidate);
+  const Division division = division_of(own.graphs.at(candidate.graph).graph.affinity, picked(labels(candidate), own.near.nodes.first));
+  return division.leaving > 0 && division.by_chance > 0 ? std::min(1.0, division.leaving / division.by_chance) : 0;
 }
 
 void Trial::run(std::vector<Candidate> candidates, int k) {

@@ -20,6 +20,8 @@ constexpr double kClearLead = 0.2;
 constexpr double kLeastEvenness = 0.6;
 /// The cuts of a shattered graph all merge its pieces in one way, so they can claim no more.
 constexpr double kShatteredAgreement = 0.85;
+/// Among cuts that agree equally, this favours those that pass through fewer edges.
+constexpr double kLeakCost = 0.03;
 /// Agreement is measured on this many points, which are in no order.
 constexpr Index kComparedPoints = 20000;
 /// k-means decides alone if it cuts under this share of the weight that the leader cuts.
@@ -81,6 +83,7 @@ Hearing Weighing::hear(const Comparison& comparison) {
     const Candidate& candidate = comparison.candidates[a];
     double agreement = count > 1 ? shared.row(a).sum() / static_cast<double>(count - 1) : 1;
     if (k_ > 1) agreement *= std::min(1.0, entropy_of(labels[a]) / (knob("EVEN", kLeastEvenness) * std::log(k_)));
+    agreement *= 1 - knob("LEAK", kLeakCost) * trial_.leak(candidate);
     if (trial_.is_shattered(candidate)) agreement = std::min(agreement, kShatteredAgreement);
     if (count_groups(trial_.labels(candidate)) < k_) agreement = 0;
     Testimony& testimony = hearing.testimonies.emplace_back(Testimony{kWitness, agreement});

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/random.hpp"
-#include "cluster/gaps.hpp"
+#include "cuts/spectral/gaps.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/principal.hpp"
 #include "linalg/scaling.hpp"
@@ -19,7 +19,7 @@ TEST(LocalRepresentation, MeetsTheOptimalityConditions) {
     for (const double fit : {0.05, 20.0}) {
       const LocalOptions options{.metric = metric, .neighbours = 15, .fit = fit, .locality = 0.1};
       const Neighbours near = NeighbourIndex(points, metric, 0).of_rows(0, 80, 15);
-      const MatrixF weights = represent_locally(points, points, near, options).weights;
+      const MatrixF weights = represent_locally(points, points, near.indices, options).weights;
       for (Index i = 0; i < 80; ++i) {
         const Vector y = points.row(i).cast<double>();
         Matrix used = points(near.indices.row(i), Eigen::all).cast<double>();

@@ -18,7 +18,7 @@ struct MethodRun {
 
   MethodRun(const std::string& method, const Points& points, int groups,
             const Parameters& parameters = {})
-      : graphs(find_method(method)({points, groups, parameters}, summary)), k(groups) {}
+      : graphs(find_method(method).learn({points, groups, parameters}, summary)), k(groups) {}
 
   [[nodiscard]] Matrix coefficients() const {
     return MatrixF(graphs.representation).cast<double>();

@@ -52,7 +52,7 @@ class Files : public testing::Test {
   /// The values in each binary format. The last is MAT v7.3.
   [[nodiscard]] std::vector<Path> binary_files() const {
     io::OutputFile archive(folder / "a.npz");
-    io::write_bases(archive, {values});
+    io::write_bases(archive, {0}, {values});
     archive.commit();
     return {save("a.npy", io::npy_bytes(values.data(), {3, 2})),
             folder / "a.npz",
