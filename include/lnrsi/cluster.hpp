@@ -70,8 +70,8 @@ struct ClusterResult : Grouping {
 /// The same, but the graph becomes the result's representation without being copied.
 [[nodiscard]] Grouping cluster_graph(Graph&& affinity, const ClusterOptions& options = {});
 
-/// An orthonormal basis for each group, by ascending label, as rows, with its dimension chosen from the group's
-/// singular values.
+/// An orthonormal basis for each group, by ascending label, as rows, with its dimension chosen from
+/// the group's singular values.
 [[nodiscard]] std::vector<Matrix> group_bases(const Points& points, const Labels& labels,
                                               const Execution& execution = {});
 

@@ -154,7 +154,7 @@ struct RunRecord {
   Index rejected = 0;
   Summary summary;
   std::optional<Score> score;
-  Labels groups;  ///< The label of each of group_sizes, ascending.
+  Labels groups;                          ///< The label of each of group_sizes, ascending.
   std::vector<std::string> known_words;   ///< As in KnownLabels.
   std::optional<ClusterOptions> options;  ///< What a clustering was asked for.
 

@@ -19,12 +19,13 @@
 namespace lnrsi {
 
 /// A hash of each row's values. Each depends on its own point alone.
-[[nodiscard]] std::vector<std::uint64_t> point_keys(const Points& points, const ClusterOptions& options);
+[[nodiscard]] std::vector<std::uint64_t> point_keys(const Points& points,
+                                                    const ClusterOptions& options);
 
 /// The rows that the settings are chosen on, ascending. They are picked by their keys, so that the
 /// order of the points changes nothing. `entries` is the points' Points::entries_per_row().
-[[nodiscard]] std::vector<Index> planning_rows(const std::vector<std::uint64_t>& keys, Index entries,
-                                               const ClusterOptions& options);
+[[nodiscard]] std::vector<Index> planning_rows(const std::vector<std::uint64_t>& keys,
+                                               Index entries, const ClusterOptions& options);
 
 /// Without a pass over the points: all of them, or 100,000 at random. Past that many, the labels
 /// are as good as cluster()'s, but not the same.
@@ -37,6 +38,8 @@ struct Plan {
   int k = 0;
   Summary summary;
   std::shared_ptr<const FittedPlan> fitted;  ///< What this machine keeps for finish_clustering().
+  /// The sample was all of the points, so finish_clustering() may be given no coordinates or rows.
+  bool is_complete = false;
 };
 
 /// Chooses the settings for n points from some of them. ClusterOptions::known is for those alone.

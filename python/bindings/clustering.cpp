@@ -16,18 +16,20 @@ namespace lnrsi::python {
 namespace {
 
 void take_parameters(Call& call, Parameters& parameters) {
-  for_each_parameter(parameters, [&]<typename Value>(std::string option, std::optional<Value>& field) {
-    std::ranges::replace(option, '-', '_');
-    if (option == "fit") option = "fit_weight";
-    if constexpr (std::is_enum_v<Value>) {
-      call.take(option.c_str(), field, parse_parameter<Value>);
-    } else {
-      call.take(option.c_str(), field);
-    }
-  });
+  for_each_parameter(parameters,
+                     [&]<typename Value>(std::string option, std::optional<Value>& field) {
+                       std::ranges::replace(option, '-', '_');
+                       if (option == "fit") option = "fit_weight";
+                       if constexpr (std::is_enum_v<Value>) {
+                         call.take(option.c_str(), field, parse_parameter<Value>);
+                       } else {
+                         call.take(option.c_str(), field);
+                       }
+                     });
 }
 
-nb::dict grouping_dict(Grouping& result, const char* command, std::optional<ClusterOptions> options = {}) {
+nb::dict grouping_dict(Grouping& result, const char* command,
+                       std::optional<ClusterOptions> options = {}) {
   RunRecord run{.command = command,
                 .sizes = {{"points", std::ssize(result.labels)}},
                 .summary = std::move(result.summary),
@@ -55,7 +57,8 @@ nb::dict model_dict(Model model) {
   parts["members"] = to_array(std::move(model.members));
   parts["confidence"] = to_array(std::move(model.confidence));
   parts["reach"] = to_array(std::move(model.reach));
-  parts["columns"] = nb::make_tuple(to_texts(model.columns.names), to_text_lists(model.columns.categories));
+  parts["columns"] =
+      nb::make_tuple(to_texts(model.columns.names), to_text_lists(model.columns.categories));
   return parts;
 }
 
@@ -113,7 +116,8 @@ nb::dict call_cluster_graph(nb::handle matrix, const nb::kwargs& keywords) {
   return grouping_dict(result, "cluster", std::move(options));
 }
 
-nb::list call_group_levels(nb::handle matrix, nb::handle labels, nb::handle centres, const nb::kwargs& keywords) {
+nb::list call_group_levels(nb::handle matrix, nb::handle labels, nb::handle centres,
+                           const nb::kwargs& keywords) {
   const Points affinity = points_from(matrix);
   Grouping grouping{.labels = vector_from<int>(labels), .centres = float_matrix_from(centres)};
   std::vector<Labels> levels;
@@ -126,14 +130,16 @@ nb::list call_group_levels(nb::handle matrix, nb::handle labels, nb::handle cent
   return arrays;
 }
 
-nb::list call_profile_groups(nb::handle matrix, nb::handle groups, nb::handle columns, const nb::kwargs& keywords) {
+nb::list call_profile_groups(nb::handle matrix, nb::handle groups, nb::handle columns,
+                             const nb::kwargs& keywords) {
   const Points points = points_from(matrix);
   const Labels labels = vector_from<int>(groups);
   const ProfileOptions options{columns_from(columns)};
   std::vector<Trait> traits;
   Call(keywords).run([&] { traits = profile_groups(points, labels, options); });
   nb::list rows;
-  for (const auto& [group, feature, effect, mean, others] : traits) rows.append(nb::make_tuple(group, to_text(feature), effect, mean, others));
+  for (const auto& [group, feature, effect, mean, others] : traits)
+    rows.append(nb::make_tuple(group, to_text(feature), effect, mean, others));
   return rows;
 }
 
@@ -209,7 +215,8 @@ ClusterOptions take_cluster_options(Call& call) {
   call.take("pixels", options.pixels);
   call.take("keep_points", options.keep_points);
   options.columns = columns_from(call.pop("columns"));
-  if (const nb::object known = call.pop("known"); !known.is_none()) options.known = vector_from<int>(known);
+  if (const nb::object known = call.pop("known"); !known.is_none())
+    options.known = vector_from<int>(known);
   return options;
 }
 

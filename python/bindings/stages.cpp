@@ -131,9 +131,9 @@ nb::dict call_finish_clustering(const Plan& plan, const Packed<float, 2>& embedd
 }  // namespace
 
 void bind_stages(nb::module_& module) {
-  nb::class_<Plan>(module, "Plan").def_prop_ro("parameters", [](const Plan& plan) {
-    return to_dict(plan.parameters);
-  });
+  nb::class_<Plan>(module, "Plan")
+      .def_ro("is_complete", &Plan::is_complete)
+      .def_prop_ro("parameters", [](const Plan& plan) { return to_dict(plan.parameters); });
   nb::class_<HeldBuilder>(module, "GraphBuilder")
       .def(nb::init<nb::handle, Packed<float, 2>, std::uint64_t, const nb::kwargs&>())
       .def("index_share", &HeldBuilder::index_share)

@@ -2,6 +2,7 @@
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -75,15 +76,13 @@ class Grouping(ClusterMixin, Estimator):
             The agreement, candidates, settings, times and warnings, as in --json.
         """
 
-    @property
+    @cached_property
     def levels_(self) -> Array:
         """Found on first use."""
-        if self._levels is None:
-            with self._execution() as execution:
-                affinity = canonical_csr(self.affinity_matrix_, **execution)
-                levels = _core.group_levels(affinity, self.labels_, self._centres, **execution)
-            self._levels = np.column_stack(levels)
-        return self._levels
+        with self._execution() as execution:
+            affinity = canonical_csr(self.affinity_matrix_, **execution)
+            levels = _core.group_levels(affinity, self.labels_, self._centres, **execution)
+        return np.column_stack(levels)
 
     def _store(self, result: dict[str, Any]) -> None:
         self.labels_: Array = result["labels"]
@@ -95,6 +94,6 @@ class Grouping(ClusterMixin, Estimator):
         self.outlier_scores_: Array = result["outlier_scores"]
         self.confidence_: Array = result["confidence"]
         self._centres: Array = result["centres"]
-        self._levels: Array | None = None
+        self.__dict__.pop("levels_", None)
         self.summary_: dict[str, Any] = result["summary"]
         warn_about(self.summary_, stacklevel=3)

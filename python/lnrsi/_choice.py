@@ -29,7 +29,9 @@ class Choosing(Grouping):
             if getattr(self, field.name) is field.default:
                 options.pop("seed" if field.name == "random_state" else field.name, None)
         like = self.like
-        return options | {"like": json.dumps(like) if isinstance(like, dict) else Path(like).read_text()}
+        return options | {
+            "like": json.dumps(like) if isinstance(like, dict) else Path(like).read_text()
+        }
 
 
 def known_labels(known: Any) -> tuple[Array | None, list[str]]:
@@ -38,10 +40,14 @@ def known_labels(known: Any) -> tuple[Array | None, list[str]]:
         return None, []
     cells = np.ravel(unmasked(known if np.ma.isMaskedArray(known) else np.asarray(known)))
     if cells.dtype.kind not in "biuf":
-        cells = np.array([-1 if cell in (None, "", "-1") or cell != cell else cell for cell in cells], object)
+        cells = np.array(
+            [-1 if cell in (None, "", "-1") or cell != cell else cell for cell in cells], object
+        )
         if not all(isinstance(cell, Real) for cell in cells):
             numbers: dict[str, int] = {}
-            found = [-1 if cell == -1 else numbers.setdefault(str(cell), len(numbers)) for cell in cells]
+            found = [
+                -1 if cell == -1 else numbers.setdefault(str(cell), len(numbers)) for cell in cells
+            ]
             return np.array(found, np.int32), list(numbers)
     values = np.nan_to_num(cells.astype(float), nan=-1)
     if values.size == 0 or (values % 1).any() or np.abs(values).max() >= 2**31:

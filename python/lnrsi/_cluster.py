@@ -212,7 +212,9 @@ class PointClustering(MethodOptions, Choosing):
                     f"{self.n_features_in_} features as input"
                 )
             options = {"columns": points.columns, "pixels": points.grid}
-            result = _core.predict(self._model, rows, keep_probabilities=keep_probabilities, **options, **execution)
+            result = _core.predict(
+                self._model, rows, keep_probabilities=keep_probabilities, **options, **execution
+            )
         for note in points.notes + result["notes"]:
             warnings.warn(note, stacklevel=3)
         return result
@@ -228,7 +230,9 @@ class PointClustering(MethodOptions, Choosing):
         """`rows` is anything that gives a checked matrix for a list of rows."""
         kept = basis_rows(result["labels"])
         threads = threads_from(self.n_jobs)
-        self._subspaces = Subspaces(checked_matrix(rows[kept]), result["labels"][kept], threads, points.columns)
+        self._subspaces = Subspaces(
+            checked_matrix(rows[kept]), result["labels"][kept], threads, points.columns
+        )
         self._adopt(result["model"])
         self.cleaned_: Array | None = result["cleaned"]
         result["summary"]["notes"][:0] = points.notes

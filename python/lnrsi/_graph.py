@@ -60,7 +60,11 @@ class GraphClustering(Choosing):
             graph = (
                 _core.affinity_from_distances(checked, **execution) if self.distances else checked
             )
-            result = _core.cluster_graph(canonical_csr(graph, **execution) if self.distances else graph, **options, **execution)
+            result = _core.cluster_graph(
+                canonical_csr(graph, **execution) if self.distances else graph,
+                **options,
+                **execution,
+            )
         self._store(with_known_words(result, words))
         return self
 

@@ -46,12 +46,18 @@ Fitted = TypeVar("Fitted", bound=Estimator)
 
 
 def fit(
-    estimator: LNRSI, X: Any, client: Client | None = None, *, block_size: int | None = None, known: Any = None
+    estimator: LNRSI,
+    X: Any,
+    client: Client | None = None,
+    *,
+    block_size: int | None = None,
+    known: Any = None,
 ) -> LNRSI:
     """Fit as `estimator.fit(X)` does, with the features and the graph computed by the workers.
 
     The settings are chosen, and the graph is cut, in this process. The labels equal a local run's,
-    whatever the blocks, and also if a worker is lost.
+    whatever the blocks, and also if a worker is lost. A few thousand points are all in the sample
+    that the settings are chosen on, and leave the workers nothing to do.
 
     Parameters
     ----------
@@ -78,34 +84,29 @@ def fit(
     if client is None:
         return estimator.fit(X, known=known)
     if estimator.keep_cleaned or estimator.pixels:
-        raise ValueError("keep_cleaned and pixels need all of the data in one place; use a local fit")
+        raise ValueError(
+            "keep_cleaned and pixels need all of the data in one place; use a local fit"
+        )
     client.wait_for_workers(1)
-    workers = len(client.nthreads())
     given, options, words = estimator._points_and_options(X, known)
     points = _Points(given.rows, client)
     n = points.array.shape[0]
     seed = options["seed"] if "seed" in options else json.loads(options["like"])["options"]["seed"]
-    chunk_rows = block_size or -(-n // (CHUNKS_PER_WORKER * workers))
 
     with estimator._execution() as execution:
-        keys, entries = points.keys(seed)
+        keys, entries = points.keys(seed, **execution)
         rows = _core.planning_rows(keys, entries, **options)
         in_sample = {"known": None if options["known"] is None else options["known"][rows]}
         plan = _core.plan_clustering(points[rows], n, **options | in_sample, **execution)
         stages = _Stages(execution["progress"])
-        with stages.running("prepare") as progress:
-            chunks = points.submit(_embed, plan.parameters, chunk_rows)
-            index = client.submit(_Index.of, plan.parameters, chunks, seed, pure=False)
-            for done, future in enumerate(as_completed([*chunks, index], loop=client.loop), 1):
-                _raise_if_failed(future)
-                progress(done / (len(chunks) + 1))
-            del chunks
-        with stages.running("graph") as progress:
-            futures = _share_out_graph(client, index, _spans(n, workers, block_size), progress)
-        blocks, order = client.gather(futures)
-        embedded = index.result().embedded
-        del index, futures
-        result = _core.finish_clustering(plan, embedded, blocks, order, **options, **execution)
+        graph: tuple[Array, list[Any], Array] = (
+            np.empty((0, 0), np.float32),
+            [],
+            np.empty(0, np.int32),
+        )
+        if not plan.is_complete:
+            graph = _graph_by_workers(client, points, plan.parameters, seed, block_size, stages)
+        result = _core.finish_clustering(plan, *graph, **options, **execution)
     result["summary"]["stages"] |= stages.seconds
     estimator._store_model(result, points, given)
     estimator._store(with_known_words(result, words))
@@ -147,6 +148,30 @@ def fit_many(
     return fitted
 
 
+def _graph_by_workers(
+    client: Client,
+    points: "_Points",
+    parameters: dict[str, Array],
+    seed: int,
+    block_size: int | None,
+    stages: "_Stages",
+) -> tuple[Array, list[Any], Array]:
+    """Every point's coordinates, the blocks of the graph, and the order of their rows."""
+    n, workers = points.array.shape[0], len(client.nthreads())
+    with stages.running("prepare") as progress:
+        chunk_rows = block_size or -(-n // (CHUNKS_PER_WORKER * workers))
+        chunks = points.submit_embedding(parameters, chunk_rows)
+        index = client.submit(_Index.of, parameters, chunks, seed, pure=False)
+        for done, future in enumerate(as_completed([*chunks, index], loop=client.loop), 1):
+            _raise_if_failed(future)
+            progress(done / (len(chunks) + 1))
+        del chunks
+    with stages.running("graph") as progress:
+        futures = _share_out_graph(client, index, _spans(n, workers, block_size), progress)
+    blocks, order = client.gather(futures)
+    return index.result().embedded, blocks, order
+
+
 def _fit_one(estimator: Fitted, X: Any) -> Fitted:
     n_jobs = estimator.n_jobs
     return estimator.set_params(n_jobs=n_jobs or 1).fit(X).set_params(n_jobs=n_jobs)
@@ -182,24 +207,25 @@ class _Points:
             for chunk, start, end in self._chunks(0)
             if ((rows >= start) & (rows < end)).any()
         ]
-        parts = self.client.gather(self.client.compute(tasks))
+        parts = self._submit(tasks, sync=True)
         return checked_matrix((sparse.vstack if sparse.issparse(parts[0]) else np.vstack)(parts))
 
-    def keys(self, seed: int) -> tuple[Array, int]:
+    def keys(self, seed: int, **execution: Any) -> tuple[Array, int]:
         """Each row's key, and how many entries a row has."""
-        if isinstance(self.array, da.Array):
-            parts = self.client.gather(self.submit(_keys, seed, 0))
-        else:
-            parts = [_keys(seed, self.array)]
-        keys, entries = zip(*parts, strict=True)
-        return np.concatenate(keys), sum(entries) // self.array.shape[0]
+        n = self.array.shape[0]
+        if not isinstance(self.array, da.Array):
+            return _core.point_keys(self.array, seed=seed, **execution), self.array.size // n
+        tasks = [delayed(_keys)(seed, chunk, start) for chunk, start, _ in self._chunks(0)]
+        keys, entries = zip(*self._submit(tasks, sync=True), strict=True)
+        return np.concatenate(keys), sum(entries) // n
 
-    def submit(self, task: Callable[[Any, Any], Any], argument: Any, most_rows: int) -> list[Future]:
-        """task(argument, chunk) for each chunk."""
-        shared = delayed(argument, traverse=False)
-        tasks = [delayed(_on_chunk)(task, shared, chunk, start) for chunk, start, _ in self._chunks(most_rows)]
+    def submit_embedding(self, parameters: dict[str, Array], most_rows: int) -> list[Future]:
+        shared = delayed(parameters, traverse=False)
+        return self._submit([delayed(_embed)(shared, one[0]) for one in self._chunks(most_rows)])
+
+    def _submit(self, tasks: list[Any], sync: bool = False) -> Any:
         with _sending_data():
-            return self.client.compute(tasks)
+            return self.client.compute(tasks, sync=sync)
 
     def _chunks(self, most_rows: int) -> list[tuple[Any, int, int]]:
         """Each chunk that has rows, with its first row and its end."""
@@ -210,26 +236,26 @@ class _Points:
             return [(chunk, start, end) for chunk, start, end in chunks if end > start]
         size = (array.data if sparse.issparse(array) else array).nbytes
         rows = max(1, min(most_rows, MOST_CHUNK_BYTES * n // max(size, 1)))
-        return [(delayed(array[i : i + rows], traverse=False), i, min(n, i + rows)) for i in range(0, n, rows)]
+        return [
+            (delayed(array[i : i + rows], traverse=False), i, min(n, i + rows))
+            for i in range(0, n, rows)
+        ]
 
 
 def _take(chunk: Any, rows: Array) -> Any:
     return checked_matrix(chunk, threads=1)[rows]
 
 
-def _on_chunk(task: Callable[[Any, Any], Any], argument: Any, chunk: Any, first: int) -> Any:
+def _keys(seed: int, chunk: Any, first: int) -> tuple[Array, int]:
     try:
-        return task(argument, checked_matrix(chunk, threads=1))
+        rows = checked_matrix(chunk, threads=1)
+        return _core.point_keys(rows, seed=seed, threads=1), rows.size
     except ValueError as error:
         raise ValueError(f"in the block after the first {first} rows: {error}") from None
 
 
-def _keys(seed: int, chunk: Any) -> tuple[Array, int]:
-    return _core.point_keys(chunk, seed=seed, threads=1), chunk.size
-
-
 def _embed(parameters: dict[str, Array], chunk: Any) -> Array:
-    return _core.embed_points(parameters, chunk, threads=1)
+    return _core.embed_points(parameters, checked_matrix(chunk, threads=1), threads=1)
 
 
 class _Index:

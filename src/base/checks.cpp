@@ -67,7 +67,8 @@ void check_k(std::optional<int> k, Index n) {
 }
 
 void check_labels(const Labels& labels, Index n) {
-  if (std::ssize(labels) != n || std::ranges::any_of(labels, [](int label) { return label < kRejected; })) {
+  if (std::ssize(labels) != n ||
+      std::ranges::any_of(labels, [](int label) { return label < kRejected; })) {
     throw InputError(text("the ", n, " points need one label each, from 0, or -1 for none"));
   }
 }

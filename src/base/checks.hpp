@@ -32,7 +32,8 @@ void check_parameters(const Parameters& parameters, Index n, Index d);
 [[noreturn]] void refuse_option(std::string_view option, std::string_view user);
 
 template <typename Value>
-void refuse_given(const std::optional<Value>& value, std::string_view option, std::string_view user) {
+void refuse_given(const std::optional<Value>& value, std::string_view option,
+                  std::string_view user) {
   if (value) refuse_option(option, user);
 }
 

@@ -10,7 +10,9 @@
 namespace lnrsi {
 
 /// The number of groups in labels that run from 0 without a gap.
-[[nodiscard]] inline int count_groups(const Labels& labels) { return labels.empty() ? 0 : std::ranges::max(labels) + 1; }
+[[nodiscard]] inline int count_groups(const Labels& labels) {
+  return labels.empty() ? 0 : std::ranges::max(labels) + 1;
+}
 
 /// Each label replaced by its entry in `numbers`.
 [[nodiscard]] inline Labels relabelled(Labels labels, const Labels& numbers) {
@@ -28,7 +30,8 @@ namespace lnrsi {
 /// Each label replaced by its place among `used`, which ascend.
 [[nodiscard]] inline Labels places_among(Labels labels, const Labels& used) {
   for (int& label : labels) {
-    if (label != kRejected) label = static_cast<int>(std::ranges::lower_bound(used, label) - used.begin());
+    if (label != kRejected)
+      label = static_cast<int>(std::ranges::lower_bound(used, label) - used.begin());
   }
   return labels;
 }

@@ -29,7 +29,9 @@ std::string_view name(Loss value) { return kLossNames.at(static_cast<std::size_t
 
 std::string_view name(Features value) { return kFeatureNames.at(static_cast<std::size_t>(value)); }
 
-Features parse_features(std::string_view text) { return parse_choice<Features>("features", text, kFeatureNames); }
+Features parse_features(std::string_view text) {
+  return parse_choice<Features>("features", text, kFeatureNames);
+}
 
 std::optional<LowRank> parse_low_rank(std::string_view text) {
   return choice_or_auto<LowRank>("low-rank", text, kLowRankNames);

@@ -40,7 +40,8 @@ Points::Points(const SparseRows& sparse)
 }
 
 Index Points::entries_per_row() const {
-  return std::max<Index>(1, is_sparse() && rows_ > 0 ? (starts_[rows_] - starts_[0]) / rows_ : cols_);
+  return std::max<Index>(1,
+                         is_sparse() && rows_ > 0 ? (starts_[rows_] - starts_[0]) / rows_ : cols_);
 }
 
 double Points::sparse_entry(Index row, Index col) const {

@@ -35,13 +35,13 @@ void Summary::set(const std::string& key, SettingValue value) {
 
 void Summary::record(Convergence ending) {
   if (ending.status == Status::iteration_limit) {
-    warn(WarningKind::convergence, text("the solver did not converge in ", ending.iterations,
-                            " iterations (residual ",
-                            std::max(ending.primal_residual, ending.dual_residual),
-                            "); raise the iteration limit or the tolerance"));
+    warn(WarningKind::convergence,
+         text("the solver did not converge in ", ending.iterations, " iterations (residual ",
+              std::max(ending.primal_residual, ending.dual_residual),
+              "); raise the iteration limit or the tolerance"));
   } else if (ending.status == Status::breakdown) {
     warn(WarningKind::convergence, text("the solver broke down after ", ending.iterations,
-                            " iterations, so it did not converge"));
+                                        " iterations, so it did not converge"));
   }
   convergence = std::move(ending);
 }

@@ -72,7 +72,8 @@ void add_report_option(Command& command, Path& report) {
 
 void add_model_options(Command& command, Parameters& p, const OptionUsers& users) {
   command.section("Model (each is chosen from the data unless given)");
-  const auto add = [&](const std::string& name, const char* value, const char* help, auto&& target) {
+  const auto add = [&](const std::string& name, const char* value, const char* help,
+                       auto&& target) {
     const std::optional<std::string> who = users(name);
     if (!who) return;
     using Target = std::remove_cvref_t<decltype(target)>;
@@ -84,9 +85,12 @@ void add_model_options(Command& command, Parameters& p, const OptionUsers& users
       command.add("--" + name, value, help + *who, target);
     }
   };
-  add("low-rank", "NAME", "auto, nuclear or frobenius", [&p](const std::string& word) { p.low_rank = parse_low_rank(word); });
-  add("solver", "NAME", "auto, admm or ladmap", [&p](const std::string& word) { p.solver = parse_solver(word); });
-  add("loss", "NAME", "auto, exact, squared or l21", [&p](const std::string& word) { p.loss = parse_loss(word); });
+  add("low-rank", "NAME", "auto, nuclear or frobenius",
+      [&p](const std::string& word) { p.low_rank = parse_low_rank(word); });
+  add("solver", "NAME", "auto, admm or ladmap",
+      [&p](const std::string& word) { p.solver = parse_solver(word); });
+  add("loss", "NAME", "auto, exact, squared or l21",
+      [&p](const std::string& word) { p.loss = parse_loss(word); });
   add("locality", "X", "Weight of the distance penalty, 0 or more", p.locality);
   add("fit", "X", "Weight of the residual; lower it for noisier data", p.fit);
   add("clean", "X", "Weight of the error in cleaning; 0 turns it off", p.clean);
@@ -160,8 +164,8 @@ void LabelPaths::add_options(Command& command) {
   command.section("Output");
   command.add("-o,--output", "FILE", "The labels, one on each line. Default: standard output",
               labels);
-  command.add("--table", "FILE", "A CSV table of each point's name, label, outlier score and confidence",
-              table);
+  command.add("--table", "FILE",
+              "A CSV table of each point's name, label, outlier score and confidence", table);
 }
 
 void LabelPaths::add_to(Outputs& outputs, const Grouping& result,

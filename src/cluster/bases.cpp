@@ -38,9 +38,11 @@ std::vector<Matrix> group_bases(const Points& points, const Labels& labels,
   check_labels(labels, points.rows());
   const auto members = group_members(places_among(labels, labels_in_use(labels)));
   Index largest = 0;
-  for (const auto& group : members) largest = std::max(largest, std::min(kMostBasisPoints, std::ssize(group)));
-  require_memory((12.0 * largest * thread_count() + 8.0 * kMostBasisVectors * members.size()) * points.cols(),
-                 text("the bases of groups with ", points.cols(), " features"));
+  for (const auto& group : members)
+    largest = std::max(largest, std::min(kMostBasisPoints, std::ssize(group)));
+  require_memory(
+      (12.0 * largest * thread_count() + 8.0 * kMostBasisVectors * members.size()) * points.cols(),
+      text("the bases of groups with ", points.cols(), " features"));
   std::vector<Matrix> bases(members.size(), Matrix(0, points.cols()));
   parallel_for(std::ssize(members), [&](Index group) {
     std::vector<Index> rows = Random(0).sample(std::ssize(members[group]), kMostBasisPoints);

@@ -53,13 +53,13 @@ void cluster_by_method(const Points& points, bool has_missing, const ClusterOpti
   summary.set("method", options.method);
 
   std::optional<Stage> stage(std::in_place, "prepare", summary);
+  require_memory((points.is_float() ? 4.0 : 8.0) * points.rows() * points.cols(), text("the method ", options.method, " on ", points.rows(), " x ", points.cols(), " points"),
+                 "the default method needs far less");
   std::vector<Index> rows;
   const Nodes input = distinct_nodes(points, Metric::euclidean, false, options.seed, rows);
   const Index n = input.count();
   PointCoding coding{fit_features(points, {rows.begin(), rows.begin() + std::min(n, kFeatureSample)}, options, false)};
   record_features(coding.map, has_missing, options, summary);
-  require_memory((points.is_float() ? 4.0 : 8.0) * n * points.cols(), text("the method ", options.method, " on ", n, " x ", points.cols(), " points"),
-                 "the default method needs far less");
   const Preprocessed features(coding.map, points, rows, has_missing);
   stage.reset();
 

@@ -87,7 +87,8 @@ Space read_space(const ArrayReader& read, const std::string& prefix, const Point
   Space space{.metric = angular ? Metric::angular : Metric::euclidean,
               .roots = read.flag(prefix + "roots", false),
               .directions = read.flag(prefix + "directions", angular)};
-  if (read.has(prefix + "quantiles")) space.quantiles = read.matrix(prefix + "quantiles", features, kAnySize);
+  if (read.has(prefix + "quantiles"))
+    space.quantiles = read.matrix(prefix + "quantiles", features, kAnySize);
   if (read.has(prefix + "weights")) space.weights = read.matrix(prefix + "weights", 1, features);
   if (!angular) {
     space.centre = read.matrix(prefix + "centre", 1, features);
@@ -95,7 +96,8 @@ Space read_space(const ArrayReader& read, const std::string& prefix, const Point
   }
   if (read.has(prefix + "projection") || map.is_sparse()) {
     space.projection = read.matrix(prefix + "projection", features, kAnySize).cast<float>();
-    if (!space.projection.allFinite()) ArrayReader::refuse(prefix + "projection", "is out of range");
+    if (!space.projection.allFinite())
+      ArrayReader::refuse(prefix + "projection", "is out of range");
   }
   return space;
 }

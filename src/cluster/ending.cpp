@@ -32,17 +32,21 @@ void conclude(Grouping& result, const Ending& ending) {
   }
   Summary& summary = result.summary;
   if (isolated > 0) {
-    summary.warn(WarningKind::groups,
-                 text(isolated, isolated == 1 ? " isolated point" : " isolated points", ", linked to no other, ",
-                      ending.reject_outliers ? "got -1" : "joined the largest group; try --outliers"));
+    summary.warn(
+        WarningKind::groups,
+        text(isolated, isolated == 1 ? " isolated point" : " isolated points",
+             ", linked to no other, ",
+             ending.reject_outliers ? "got -1" : "joined the largest group; try --outliers"));
   }
   if (ending.reject_outliers) summary.notes.push_back(text("outliers rejected: ", outliers));
   Labels renumbered = renumber(labels);
   result.k = count_groups(renumbered);
-  labels = ending.numbers.empty() ? std::move(renumbered) : relabelled(std::move(labels), ending.numbers);
+  labels = ending.numbers.empty() ? std::move(renumbered)
+                                  : relabelled(std::move(labels), ending.numbers);
   if (ending.k > result.k) {
-    summary.warn(WarningKind::groups, text("only ", result.k, result.k == 1 ? " group was" : " groups were", " found, not ",
-                                           *ending.k, ": too few points differ; try a smaller -k"));
+    summary.warn(WarningKind::groups,
+                 text("only ", result.k, result.k == 1 ? " group was" : " groups were",
+                      " found, not ", *ending.k, ": too few points differ; try a smaller -k"));
   }
 }
 

@@ -33,7 +33,8 @@ void add_neighbour_sets(const RowMatrix<int>& near, const Labels& labels, const 
     if (!is_free(static_cast<int>(node))) continue;
     Members set{node};
     for (const int other : near.row(node)) {
-      if (labels[other] == labels[node] && is_free(other) && std::ranges::count(set, other) == 0) set.push_back(other);
+      if (labels[other] == labels[node] && is_free(other) && std::ranges::count(set, other) == 0)
+        set.push_back(other);
       if (std::ssize(set) == kLeastMembers) break;
     }
     if (std::ssize(set) == kLeastMembers) add(std::move(set));
@@ -42,14 +43,16 @@ void add_neighbour_sets(const RowMatrix<int>& near, const Labels& labels, const 
   for (const Index node : group) {
     if (!is_free(static_cast<int>(node))) continue;
     const auto row = near.row(node);
-    const auto host = std::ranges::find_if(row, [&](int other) { return labels[other] == labels[node] && !is_free(other); });
+    const auto host = std::ranges::find_if(
+        row, [&](int other) { return labels[other] == labels[node] && !is_free(other); });
     (host == row.end() ? strays : sets[exemplar_of[*host]]).push_back(node);
   }
   if (std::ssize(sets) == first) add(std::move(strays));
 }
 
 /// How far a group's own points lie from an exemplar that they are no part of, at the most.
-VectorF reach_of(const Model& model, const Neighbourhoods& near, const Labels& labels, std::uint64_t seed) {
+VectorF reach_of(const Model& model, const Neighbourhoods& near, const Labels& labels,
+                 std::uint64_t seed) {
   const NeighbourIndex index(model.exemplars, near.metric, seed);
   const Labels groups = model.groups();
   VectorF reach(model.exemplars.rows());
@@ -58,7 +61,10 @@ VectorF reach_of(const Model& model, const Neighbourhoods& near, const Labels& l
     for (Index i = 0; i < near.size() && std::ssize(rows) < kReachSample; ++i) {
       if (labels[i] == group) rows.push_back(i);
     }
-    const MatrixF distances = index.of_queries(Points(near.points).copy<float>(rows), static_cast<int>(std::min<Index>(2, reach.size()))).distances;
+    const MatrixF distances = index
+                                  .of_queries(Points(near.points).copy<float>(rows),
+                                              static_cast<int>(std::min<Index>(2, reach.size())))
+                                  .distances;
     const float limit = outlier_distance(distances.rightCols(1));
     for (Index e = 0; e < reach.size(); ++e) {
       if (model.labels[e] == group) reach[e] = limit;
@@ -75,9 +81,12 @@ Model pick_exemplars(const Neighbourhoods& near, const Labels& labels, const Vec
   std::vector<int> exemplar_of(labels.size(), -1);
   for (const Members& group : group_members(renumber(labels))) {
     // The nodes are in no order, so the first are a fair sample.
-    const Index quota = std::max(kLeastExemplarsPerGroup, std::ssize(group) * kMostExemplars / near.size());
-    if (!options.keep_points) add_neighbour_sets(near.near, labels, group, quota, exemplar_of, sets);
-    for (Index m = 0; options.keep_points && m < std::min(quota, std::ssize(group)); ++m) sets.push_back({group[m]});
+    const Index quota =
+        std::max(kLeastExemplarsPerGroup, std::ssize(group) * kMostExemplars / near.size());
+    if (!options.keep_points)
+      add_neighbour_sets(near.near, labels, group, quota, exemplar_of, sets);
+    for (Index m = 0; options.keep_points && m < std::min(quota, std::ssize(group)); ++m)
+      sets.push_back({group[m]});
   }
   const Index count = std::ssize(sets);
   Model model{.exemplars = MatrixF::Zero(std::max<Index>(1, count), near.points.cols()),

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "base/checks.hpp"
 #include "base/groups.hpp"
@@ -39,14 +40,16 @@ class Voting {
     MatrixF weights = represent_locally(queries, model_.exemplars, near.indices, local_).weights;
     parallel_each(queries.rows(), kVoteBlock, [&](Index i) {
       auto shares = weights.row(i);
-      if (near.distances(i, 0) <= kCoincident * near.distances(i, count - 1) || !(shares.sum() > 0)) {
+      // Eigen's sum would round by the row's address.
+      const auto sum = [&] { return std::accumulate(shares.begin(), shares.end(), 0.0F); };
+      if (near.distances(i, 0) <= kCoincident * near.distances(i, count - 1) || !(sum() > 0)) {
         shares = Eigen::RowVectorXf::Unit(count, 0);
       }
-      const float total = shares.sum();
+      const float total = sum();
       for (Index j = 0; j < count && model_.confidence.size() > 0; ++j) {
         shares[j] *= std::max(kLeastConfidence, model_.confidence[near.indices(i, j)]);
       }
-      const float even = std::max(0.0F, 1 - shares.sum() / total) / static_cast<float>(groups());
+      const float even = std::max(0.0F, 1 - sum() / total) / static_cast<float>(groups());
       const auto place = [&](Index j) { return places_[near.indices(i, j)]; };
       float most = 0;
       for (Index j = 0; j < count; ++j) {
@@ -56,7 +59,8 @@ class Voting {
         most = std::max(most, votes);
       }
       out.confidence[first + i] = std::min(1.0F, even + most / total);
-      if (model_.reach.size() > 0 && near.distances(i, 0) > model_.reach[near.indices(i, 0)]) out.labels[first + i] = kRejected;
+      if (model_.reach.size() > 0 && near.distances(i, 0) > model_.reach[near.indices(i, 0)])
+        out.labels[first + i] = kRejected;
       if (out.probabilities.size() == 0) return;
       out.probabilities.row(first + i).setConstant(even);
       for (Index j = 0; j < count; ++j) out.probabilities(first + i, place(j)) += shares[j] / total;
@@ -78,7 +82,8 @@ Prediction predict_in_full(const Model& model, const Points& given, const Predic
   const PointCoding coding = checked_coding(model);
   Prediction out;
   const bool has_missing = check_points(given, Missing::allowed);
-  const MatchedColumns matched(given, options.columns, model.columns, coding.map.columns, out.summary);
+  const MatchedColumns matched(given, options.columns, model.columns, coding.map.columns,
+                               out.summary);
   const Index n = given.rows();
   std::optional<Pixels> pixels;
   if (options.pixels) pixels = pixels_in_context(matched.points(), *options.pixels);
@@ -87,15 +92,18 @@ Prediction predict_in_full(const Model& model, const Points& given, const Predic
   const Voting voting(model, coding.local);
   const double per_part = 4.0 * model.exemplars.cols() + 16.0 * coding.local.neighbours;
   const Index kept = options.keep_probabilities ? voting.groups() : 0;
-  require_memory(4.0 * n * (3 + kept) + per_part * std::min(n, kVoteBlock), text("labelling ", n, " points"), "label them in smaller batches");
-  const Index part = std::clamp(static_cast<Index>(memory_left() / 2 / per_part), kVoteBlock, kPredictedRows);
+  require_memory(4.0 * n * (3 + kept) + per_part * std::min(n, kVoteBlock),
+                 text("labelling ", n, " points"), "label them in smaller batches");
+  const Index part =
+      std::clamp(static_cast<Index>(memory_left() / 2 / per_part), kVoteBlock, kPredictedRows);
   out.labels.resize(points.rows());
   out.confidence.resize(points.rows());
   out.probabilities.resize(kept > 0 ? points.rows() : 0, kept);
   std::vector<char> novel(points.rows());
   for (Index first = 0; first < points.rows(); first += part) {
     const auto inspect = [&](Index at, const Points& block) {
-      if (coding.novelty) std::ranges::copy(coding.novelty->tells(block), novel.begin() + first + at);
+      if (coding.novelty)
+        std::ranges::copy(coding.novelty->tells(block), novel.begin() + first + at);
     };
     const Points rows = points.middle_rows(first, std::min(part, points.rows() - first));
     voting.label(map_points(coding.map, rows, has_missing, inspect), first, out);
@@ -109,7 +117,9 @@ Prediction predict_in_full(const Model& model, const Points& given, const Predic
   if (pixels) {
     out.labels = relabelled(pixels->row_of, out.labels);
     out.confidence = spread_rows(out.confidence, pixels->row_of, 0);
-    if (kept > 0) out.probabilities = spread_rows(out.probabilities, pixels->row_of, 1.0F / static_cast<float>(kept));
+    if (kept > 0)
+      out.probabilities =
+          spread_rows(out.probabilities, pixels->row_of, 1.0F / static_cast<float>(kept));
   }
   return out;
 }

@@ -17,6 +17,7 @@ void check_graph_options(const ClusterOptions& options);
 /// eligible one, if it is set.
 void cut_ready_graph(const std::shared_ptr<View>& view, const Nodes& input,
                      const std::optional<std::string>& cut, const ClusterOptions& options,
-                     std::optional<PointCoding> coding, Graph& representation, ClusterResult& result);
+                     std::optional<PointCoding> coding, Graph& representation,
+                     ClusterResult& result);
 
 }  // namespace lnrsi

@@ -48,7 +48,8 @@ std::vector<Index> planning_rows(const std::vector<std::uint64_t>& keys, Index e
     return some;
   }();
   for (Index i = 0; i < std::min(std::ssize(keys), std::ssize(options.known)); ++i) {
-    if (options.known[i] != kRejected && std::ranges::binary_search(taken, keys[i])) rows.push_back(i);
+    if (options.known[i] != kRejected && std::ranges::binary_search(taken, keys[i]))
+      rows.push_back(i);
   }
   std::ranges::sort(rows);
   rows.erase(std::ranges::unique(rows).begin(), rows.end());
@@ -64,10 +65,11 @@ Plan plan_clustering(const Points& sample, Index n, const ClusterOptions& option
   if (!is_local_lnrsi(options.method, options.parameters) || options.pixels) {
     throw InputError("only the default method and solver can be run in stages, and not on pixels");
   }
-  const std::shared_ptr<const FittedPlan> plan = fit_plan(sample, check_points(sample, Missing::allowed), n, options);
+  const std::shared_ptr<const FittedPlan> plan =
+      fit_plan(sample, check_points(sample, Missing::allowed), n, options);
   PointCoding sent = plan->coding;
   sent.novelty.reset();
-  return {to_arrays(sent), plan->k, plan->summary, plan};
+  return {to_arrays(sent), plan->k, plan->summary, plan, plan->result.has_value()};
 }
 
 MatrixF embed_points(const NamedArrays& parameters, const Points& points,
@@ -75,13 +77,15 @@ MatrixF embed_points(const NamedArrays& parameters, const Points& points,
   const Job job(execution);
   const PointMap map = from_arrays(parameters).map;
   if (points.cols() != map.columns) {
-    throw InputError(text("the points have ", points.cols(), " features, but the plan is for ", map.columns));
+    throw InputError(
+        text("the points have ", points.cols(), " features, but the plan is for ", map.columns));
   }
   return map_points(map, points, check_points(points, Missing::allowed));
 }
 
 struct GraphBuilder::State {
-  State(const PointCoding& coding, const ConstRef<float>& embedded, std::uint64_t seed, Indexing indexing)
+  State(const PointCoding& coding, const ConstRef<float>& embedded, std::uint64_t seed,
+        Indexing indexing)
       : local(coding.local),
         near(embedded, coding.map.space, seed),
         neighbours(near.possible(coding.searched > 0 ? coding.searched : local.neighbours)),
@@ -117,7 +121,8 @@ void GraphBuilder::finish_index_step(int step, const std::vector<IndexShare>& sh
 
 GraphRows GraphBuilder::rows(Index first, Index count, const Execution& execution) const {
   if (first < 0 || count < 0 || count > state_->size() - first) {
-    throw InputError(text(count, " rows from row ", first, " were asked for, but the graph has ", state_->size()));
+    throw InputError(text(count, " rows from row ", first, " were asked for, but the graph has ",
+                          state_->size()));
   }
   std::vector<int> points(count);
   std::iota(points.begin(), points.end(), first);
@@ -148,9 +153,11 @@ GraphRows GraphBuilder::rows_of(std::vector<int> points, const Execution& execut
   }
   if (nodes.empty() || neighbours == 0) return rows;
   const RowMatrix<int> found = index.of_rows(nodes, neighbours).indices;
-  const LocalWeights weights = represent_locally(Points(near.points).copy<float>({nodes.begin(), nodes.end()}), near.points, found, local);
+  const LocalWeights weights = represent_locally(
+      Points(near.points).copy<float>({nodes.begin(), nodes.end()}), near.points, found, local);
   parallel_each(found.rows(), kRowsPerListing, [&](Index a) {
-    for (Index j = 0; j < found.cols(); ++j) rows.neighbours(answered[a], j) = static_cast<int>(near.nodes.first[found(a, j)]);
+    for (Index j = 0; j < found.cols(); ++j)
+      rows.neighbours(answered[a], j) = static_cast<int>(near.nodes.first[found(a, j)]);
     rows.weights.row(answered[a]) = weights.weights.row(a);
   });
   rows.convergence = weights.convergence;
@@ -162,7 +169,8 @@ std::vector<int> GraphBuilder::search_order() const {
   std::vector<int> order = state_->index.search_order();
   for (int& node : order) node = static_cast<int>(nodes.first[node]);
   for (int row = 0; row < state_->size(); ++row) {
-    if (nodes.of_point[row] == kRejected || nodes.first[nodes.of_point[row]] != row) order.push_back(row);
+    if (nodes.of_point[row] == kRejected || nodes.first[nodes.of_point[row]] != row)
+      order.push_back(row);
   }
   return order;
 }

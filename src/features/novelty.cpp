@@ -41,7 +41,8 @@ Remoteness remoteness(const Space& space, const Points& points) {
 std::vector<bool> Novelty::tells(const Points& points) const {
   const Remoteness found = remoteness(space, points);
   std::vector<bool> novel(points.rows());
-  for (Index i = 0; i < points.rows(); ++i) novel[i] = found.radius[i] > radius || found.outside[i] > outside;
+  for (Index i = 0; i < points.rows(); ++i)
+    novel[i] = found.radius[i] > radius || found.outside[i] > outside;
   return novel;
 }
 
@@ -50,12 +51,17 @@ Novelty fit_novelty(const SpaceSample& sample) {
   const Index n = sample.points.rows();
   const Index fitted = n - n / 3;
   const bool wide = sample.points.cols() > 2 * kNoveltyDirections || sample.points.is_sparse();
-  const Index rank = wide ? std::clamp<Index>(fitted / kPointsPerNoveltyDirection, 1, kNoveltyDirections) : sample.points.cols();
-  SpaceSample first(sample.points.middle_rows(0, fitted), sample.widths, static_cast<int>(rank), sample.seed);
+  const Index rank =
+      wide ? std::clamp<Index>(fitted / kPointsPerNoveltyDirection, 1, kNoveltyDirections)
+           : sample.points.cols();
+  SpaceSample first(sample.points.middle_rows(0, fitted), sample.widths, static_cast<int>(rank),
+                    sample.seed);
   Novelty novelty{find_space(wide ? "euclidean" : "standardised").fit(first, 0)};
-  Remoteness others = remoteness(novelty.space, n > fitted ? sample.points.middle_rows(fitted, n - fitted) : sample.points);
+  Remoteness others = remoteness(
+      novelty.space, n > fitted ? sample.points.middle_rows(fitted, n - fitted) : sample.points);
   novelty.radius = kRadiusMargin * quantile_in_place(others.radius, kOrdinaryShare);
-  novelty.outside = std::max(0.0, quantile_in_place(others.outside, kOrdinaryShare) + kOutsideMargin);
+  novelty.outside =
+      std::max(0.0, quantile_in_place(others.outside, kOrdinaryShare) + kOutsideMargin);
   return novelty;
 }
 

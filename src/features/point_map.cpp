@@ -106,7 +106,8 @@ bool suits_sparse(const Points& points, const std::vector<Index>& rows,
     Index found = 0;
     for_nonzeros(points, rows[i], [&](int, float value) {
       ++found;
-      if (!std::isnormal(value) || (value < 0 && points.cols() < kLeastSignedSparseColumns)) plain = false;
+      if (!std::isnormal(value) || (value < 0 && points.cols() < kLeastSignedSparseColumns))
+        plain = false;
     });
     entries += found;
   });
@@ -169,9 +170,10 @@ Preprocessed::Preprocessed(const PointMap& map, const Points& points, bool has_m
     return;
   }
   if (points.is_sparse()) {
-    require_memory(4.0 * points.rows() * points.cols(),
-                   text("the dense form of ", points.rows(), " x ", points.cols(), " sparse points"),
-                   "the default method with no cleaning keeps them sparse");
+    require_memory(
+        4.0 * points.rows() * points.cols(),
+        text("the dense form of ", points.rows(), " x ", points.cols(), " sparse points"),
+        "the default method with no cleaning keeps them sparse");
     hold(points.copy<float>());
   }
   apply(map, has_missing);
@@ -180,7 +182,8 @@ Preprocessed::Preprocessed(const PointMap& map, const Points& points, bool has_m
 Preprocessed::Preprocessed(const PointMap& map, const Points& points,
                            const std::vector<Index>& rows, bool has_missing) {
   if (map.is_sparse()) {
-    take_over(sparse_, used_columns(map, points, std::ssize(rows), [&](Index i) { return rows[i]; }));
+    take_over(sparse_,
+              used_columns(map, points, std::ssize(rows), [&](Index i) { return rows[i]; }));
     view_ = sparse_;
     return;
   }
@@ -214,7 +217,8 @@ MatrixF map_points(const PointMap& map, const Points& points, bool has_missing,
   }
   auto out = on_huge_pages<MatrixF>(points.rows(), map.dimension());
   const Index most_tiles = pieces_for(points.rows(), 16 * kRowTile);
-  const Index block_rows = kRowTile * std::min(most_tiles, 1 + kMappedEntries / kRowTile / points.cols());
+  const Index block_rows =
+      kRowTile * std::min(most_tiles, 1 + kMappedEntries / kRowTile / points.cols());
   parallel_blocks(points.rows(), block_rows, [&](Index first, Index count) {
     const Preprocessed block(map, points.middle_rows(first, count), has_missing);
     if (inspect) inspect(first, block.points());

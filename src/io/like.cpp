@@ -32,8 +32,12 @@ ClusterOptions options_like(std::string_view summary) try {
   });
   for (const nlohmann::json& one : json.at("candidates")) {
     options.like.push_back({{one.at("space"), one.at("whitening"), one.at("graph"), one.at("cut")},
-                            one.at("k"), one.at("points"), one.at("sample"), one.at("neighbours"),
-                            one.at("agreement"), one.at("weight")});
+                            one.at("k"),
+                            one.at("points"),
+                            one.at("sample"),
+                            one.at("neighbours"),
+                            one.at("agreement"),
+                            one.at("weight")});
   }
   if (options.like.empty()) throw InputError("the summary has no candidates");
   return options;

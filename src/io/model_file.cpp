@@ -133,12 +133,13 @@ Model load_model(const Path& path, const Execution& execution) {
   const Job job(execution);
   return io::naming_file(path, [&] {
     const auto file = io::open_model(path);
-    Model model{.exemplars = io::read_model_matrix<float>(*file, file->named("exemplars")),
-                .labels = io::read_model_integers(*file, "labels"),
-                .members = file->find("members") ? io::read_model_integers(*file, "members") : Labels(),
-                .confidence = io::read_model_values(*file, "confidence"),
-                .reach = io::read_model_values(*file, "reach"),
-                .columns = io::read_model_columns(*file)};
+    Model model{
+        .exemplars = io::read_model_matrix<float>(*file, file->named("exemplars")),
+        .labels = io::read_model_integers(*file, "labels"),
+        .members = file->find("members") ? io::read_model_integers(*file, "members") : Labels(),
+        .confidence = io::read_model_values(*file, "confidence"),
+        .reach = io::read_model_values(*file, "reach"),
+        .columns = io::read_model_columns(*file)};
     for (std::size_t i = 0; i < file->variables().size(); ++i) {
       const std::string& name = file->variables()[i].name;
       if (!name.starts_with(io::kModelParameters)) continue;

@@ -9,8 +9,10 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json options_as_json(const ClusterOptions& options) {
-  Json json = {{"method", options.method}, {"features", name(options.features)},
-               {"outliers", options.outliers}, {"seed", options.seed}};
+  Json json = {{"method", options.method},
+               {"features", name(options.features)},
+               {"outliers", options.outliers},
+               {"seed", options.seed}};
   for_each_parameter(options.parameters, [&](const char* key, const auto& value) {
     if (!value) return;
     if constexpr (std::is_enum_v<std::remove_cvref_t<decltype(*value)>>) {
@@ -24,9 +26,16 @@ Json options_as_json(const ClusterOptions& options) {
 
 Json evidence_as_json(const Evidence& one) {
   const auto& [space, whitening, graph, cut] = one.candidate;
-  return {{"space", space}, {"whitening", whitening}, {"graph", graph}, {"cut", cut}, {"k", one.k},
-          {"points", one.points}, {"sample", one.sample}, {"neighbours", one.neighbours},
-          {"agreement", one.agreement}, {"weight", one.weight}};
+  return {{"space", space},
+          {"whitening", whitening},
+          {"graph", graph},
+          {"cut", cut},
+          {"k", one.k},
+          {"points", one.points},
+          {"sample", one.sample},
+          {"neighbours", one.neighbours},
+          {"agreement", one.agreement},
+          {"weight", one.weight}};
 }
 
 Json run_as_json(const RunRecord& run) {
@@ -43,9 +52,11 @@ Json run_as_json(const RunRecord& run) {
       json["k_candidates"].push_back({{"k", candidate.k}, {"score", candidate.score}});
     }
   }
-  for (std::size_t label = 0; label < run.known_words.size(); ++label) json["known"][run.known_words[label]] = label;
+  for (std::size_t label = 0; label < run.known_words.size(); ++label)
+    json["known"][run.known_words[label]] = label;
   if (summary.agreement) json["agreement"] = *summary.agreement;
-  for (const Evidence& one : summary.candidates) json["candidates"].push_back(evidence_as_json(one));
+  for (const Evidence& one : summary.candidates)
+    json["candidates"].push_back(evidence_as_json(one));
   if (run.options) json["options"] = options_as_json(*run.options);
   json["settings"] = Json::object();
   for (const auto& setting : summary.settings) {
@@ -64,7 +75,8 @@ Json run_as_json(const RunRecord& run) {
   json["warnings"] = summary.warnings;
   json["warning_kinds"] = Json::array();
   for (std::size_t i = 0; i < summary.warnings.size(); ++i) {
-    json["warning_kinds"].push_back(name(i < summary.warning_kinds.size() ? summary.warning_kinds[i] : WarningKind::other));
+    json["warning_kinds"].push_back(
+        name(i < summary.warning_kinds.size() ? summary.warning_kinds[i] : WarningKind::other));
   }
   json["notes"] = summary.notes;
   if (const auto& score = run.score) {

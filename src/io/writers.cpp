@@ -97,10 +97,12 @@ void write_matrix_market(OutputFile& file, const Graph& graph) {
 }
 
 void write_point_table(OutputFile& file, const std::vector<std::string>& names,
-                       const Labels& labels, const VectorF& outlier_scores, const VectorF& confidence) {
+                       const Labels& labels, const VectorF& outlier_scores,
+                       const VectorF& confidence) {
   const bool has_scores = outlier_scores.size() > 0;
   const bool has_confidence = confidence.size() > 0;
-  file.write(text("name,label", has_scores ? ",outlier_score" : "", has_confidence ? ",confidence" : "", "\n"));
+  file.write(text("name,label", has_scores ? ",outlier_score" : "",
+                  has_confidence ? ",confidence" : "", "\n"));
   for (Index i = 0; i < std::ssize(labels); ++i) {
     file.write((names.empty() ? std::to_string(i + 1) : spreadsheet_text(names[i])) + ",");
     write_number(file, labels[i], has_scores || has_confidence ? ',' : '\n');

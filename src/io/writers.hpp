@@ -23,10 +23,11 @@ void write_csv(OutputFile& file, const Points& points);
 
 void write_matrix_market(OutputFile& file, const Graph& graph);
 
-/// A CSV table of name, label and, if there are any, outlier score and confidence. Points without names are
-/// numbered from 1. No name can become a spreadsheet formula.
+/// A CSV table of name, label and, if there are any, outlier score and confidence. Points without
+/// names are numbered from 1. No name can become a spreadsheet formula.
 void write_point_table(OutputFile& file, const std::vector<std::string>& names,
-                       const Labels& labels, const VectorF& outlier_scores, const VectorF& confidence);
+                       const Labels& labels, const VectorF& outlier_scores,
+                       const VectorF& confidence);
 
 /// A CSV table with a column for each labelling, headed by its number of groups.
 void write_levels(OutputFile& file, const std::vector<Labels>& levels);

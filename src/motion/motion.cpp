@@ -131,7 +131,8 @@ std::vector<bool> mistracked(const Grouping& grouping) {
 }  // namespace
 
 std::vector<std::string> motion_options() {
-  return {"low-rank", "solver", "loss", "locality", "fit", "clean", "rank", "affine", "tolerance", "max-iterations"};
+  return {"low-rank", "solver", "loss",   "locality",  "fit",
+          "clean",    "rank",   "affine", "tolerance", "max-iterations"};
 }
 
 Grouping segment_motion(const Points& tracks, const MotionOptions& options) {

@@ -132,8 +132,7 @@ LocalWeights represent_locally(const ConstRef<float>& queries, const ConstRef<fl
                                const RowMatrix<int>& neighbours, const LocalOptions& options) {
   const Index n = queries.rows();
   const Index count = std::min<Index>(options.neighbours, neighbours.cols());
-  LocalWeights local{on_huge_pages<MatrixF>(n, count),
-                     {.status = Status::converged}};
+  LocalWeights local{on_huge_pages<MatrixF>(n, count), {.status = Status::converged}};
   std::vector<Convergence> parts(pieces_for(n, kLocalBlock), local.convergence);
   parallel_blocks(n, kLocalBlock, [&](Index first, Index rows) {
     if (count == 0) return;
@@ -143,9 +142,9 @@ LocalWeights represent_locally(const ConstRef<float>& queries, const ConstRef<fl
       for (Index j = 0; j < count && i + 1 < n; ++j) {
         prefetch_row(points, neighbours(i + 1, j));
       }
-      merge_convergence(parts[first / kLocalBlock], solver.solve(queries.row(i).data(), points,
-                                                                 neighbours.row(i).data(),
-                                                                 local.weights.row(i).data()));
+      merge_convergence(parts[first / kLocalBlock],
+                        solver.solve(queries.row(i).data(), points, neighbours.row(i).data(),
+                                     local.weights.row(i).data()));
     }
   });
   for (const Convergence& part : parts) merge_convergence(local.convergence, part);

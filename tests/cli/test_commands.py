@@ -74,7 +74,7 @@ def test_graphs_bases_and_cleaned_data(lnrsi, truth, planes):
         "--cleaned",
         "d.npy",
     ]
-    lnrsi("cluster", "planes.npy", "-k", 3, *outputs)
+    lnrsi("cluster", "planes.npy", "-k", 3, "--space", "angular", *outputs)
     for name in ("w.mtx", "z.mtx"):
         graph = abs(scipy.io.mmread(name).toarray())
         assert graph[truth[:, None] != truth].sum() < 0.01 * graph.sum()
@@ -121,7 +121,7 @@ def test_a_name_never_becomes_a_formula(lnrsi, planes):
 def test_a_saved_model_opens_in_numpy_and_labels_new_points(lnrsi, truth):
     lnrsi("cluster", "planes.npy", "-k", 3, "--save-model", "model.npz")
     arrays = dict(np.load("model.npz", allow_pickle=False))
-    assert arrays["lnrsi_model_version"] == 1
+    assert arrays["lnrsi_model_version"] == 2
     angles = np.pi * (np.arange(20) + 0.5) / 20
     np.save("new.npy", np.kron(np.eye(3), np.column_stack([np.cos(angles), np.sin(angles)])))
     np.savez_compressed("again.npz", **{name: a.copy("F") for name, a in arrays.items()})
@@ -131,13 +131,13 @@ def test_a_saved_model_opens_in_numpy_and_labels_new_points(lnrsi, truth):
     whole = Path("model.npz").read_bytes()
     Path("cut.npz").write_bytes(whole[: len(whole) // 2])
     np.savez("foreign.npz", X=np.eye(3))
-    np.savez("newer.npz", **{**arrays, "lnrsi_model_version": 2})
+    np.savez("newer.npz", **{**arrays, "lnrsi_model_version": 3})
     np.savez("uneven.npz", **{**arrays, "labels": arrays["labels"][1:]})
     causes = {
         "cut.npz": "cut short",
         "foreign.npz": "not an lnrsi model",
         "planes.npy": "not an lnrsi model",
-        "newer.npz": "version 2, which is newer",
+        "newer.npz": "version 3, which is newer",
         "uneven.npz": "label",
     }
     for name, cause in causes.items():

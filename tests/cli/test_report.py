@@ -56,7 +56,7 @@ def test_groups_are_shown_sorted_and_scored(report, planes):
     np.save("points.npy", points[order])
     np.savetxt("truth.txt", truth[order], "%d")
 
-    page = report("cluster", "points.npy", "-k", 3, "--truth", "truth.txt")
+    page = report("cluster", "points.npy", "-k", 3, "--space", "angular", "--truth", "truth.txt")
 
     assert page.inner_text("h1") == "3 groups in 60 points"
     inked = pixels(page.locator("#affinity canvas"))[..., 0] < 255

@@ -26,8 +26,6 @@ FORMS = {
     "images": lambda X: X.reshape(-1, 4, 5),
     "data frame": pd.DataFrame,
     "nullable data frame": lambda X: pd.DataFrame(X).astype("Float64"),
-    "csr": sparse.csr_matrix,
-    "coo": sparse.coo_array,
 }
 
 
@@ -37,6 +35,12 @@ def test_the_form_of_the_input_changes_nothing(form, subspaces):
     fitted = lnrsi.LNRSI(3).fit(FORMS[form](X))
     assert np.array_equal(fitted.labels_, truth)
     assert (fitted.affinity_matrix_ != lnrsi.LNRSI(3).fit(X).affinity_matrix_).nnz == 0
+
+
+@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.coo_array])
+def test_a_sparse_copy_gives_the_same_groups(form, subspaces):
+    X, truth = subspaces
+    assert np.array_equal(lnrsi.LNRSI(3).fit_predict(form(X)), truth)
 
 
 @pytest.mark.parametrize("dtype", ["f2", "f4", "i2", "i8", np.longdouble])
@@ -78,9 +82,9 @@ def test_infinity_is_refused_by_its_place(subspaces):
         lnrsi.LNRSI(3).fit(X)
 
 
-def test_a_sparse_matrix_too_large_to_be_dense_is_refused():
-    with pytest.raises(ValueError, match="dense form of a sparse 1000000 x 1000000"):
-        lnrsi.LNRSI(3).fit(sparse.eye_array(10**6, format="csr"))
+def test_a_sparse_matrix_too_large_to_be_dense_is_refused_by_a_dense_method():
+    with pytest.raises(ValueError, match="1000000 x 1000000 points needs about"):
+        lnrsi.SSC(3).fit(sparse.eye_array(10**6, format="csr"))
 
 
 def test_a_graph_is_cut_alike_in_any_sparse_form():

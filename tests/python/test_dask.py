@@ -26,12 +26,12 @@ def client():
 @pytest.fixture(scope="module")
 def hard():
     """More points than are planned on, some missing, copied or zero, and their local fit."""
-    X, _ = lnrsi.make_subspaces(3000, 15, n_clusters=4, noise=0.4)
-    X[2900:] = X[:100]
+    X, _ = lnrsi.make_subspaces(4200, 15, n_clusters=4, noise=0.4)
+    X[4100:] = X[:100]
     X[1234] = 0
     X[2000, 3] = np.nan
     with pytest.warns(UserWarning, match="isolated"):
-        return X, lnrsi.LNRSI(4, random_state=5).fit(X)
+        return X, lnrsi.LNRSI(4, space="angular", random_state=5).fit(X)
 
 
 def assert_same_fit(found, local):
@@ -43,13 +43,13 @@ def assert_same_fit(found, local):
 
 
 @pytest.mark.filterwarnings("ignore:.*isolated")
-@pytest.mark.parametrize("block_size", [None, 97, 2999, 10**6])
+@pytest.mark.parametrize("block_size", [None, 197, 4199, 10**6])
 def test_any_block_size_gives_the_local_fit(block_size, client, hard):
     X, local = hard
     assert_same_fit(lnrsi.dask.fit(clone(local), X, client, block_size=block_size), local)
 
 
-def test_blocks_of_one_row_give_the_local_fit(client, subspaces):
+def test_a_few_points_give_the_local_fit(client, subspaces):
     X = subspaces[0][::3]
     assert_same_fit(lnrsi.dask.fit(lnrsi.LNRSI(), X, client, block_size=1), lnrsi.LNRSI().fit(X))
 
@@ -65,17 +65,17 @@ def test_the_approximate_search_gives_the_local_fit(client):
 
 
 def test_workers_compute_stroke_features(client):
-    images = load_digits().images[:500].astype(np.uint8)
+    digits = load_digits().images[:1400].astype(np.uint8)
+    images = np.concatenate([digits, digits[:, ::-1], digits[:, :, ::-1]])
     estimator = lnrsi.LNRSI(10, features="strokes")
-    found = lnrsi.dask.fit(clone(estimator), da.from_array(images, chunks=(171, 8, 8)), client)
+    found = lnrsi.dask.fit(clone(estimator), da.from_array(images, chunks=(1701, 8, 8)), client)
     assert_same_fit(found, estimator.fit(images))
 
 
 def test_errors_reach_the_caller(client, hard):
     X = hard[0].copy()
-    unplanned = np.setdiff1d(np.arange(1000, 2000), lnrsi._core.planning_rows(3000))[0]
-    X[unplanned, 0] = np.inf
-    with pytest.raises(ValueError, match=f"first 1000 rows: row {unplanned - 999}, column 1"):
+    X[1006, 0] = np.inf
+    with pytest.raises(ValueError, match="first 1000 rows: row 7, column 1"):
         lnrsi.dask.fit(lnrsi.LNRSI(4), da.from_array(X, chunks=1000), client)
     with pytest.raises(ValueError, match="only the default method and solver"):
         lnrsi.dask.fit(lnrsi.LNRSI(solver="admm"), hard[0], client)

@@ -68,7 +68,7 @@ def test_models_of_handwriting_pass_both_ways(command):
     assert np.array_equal(numbers(command("predict", "ours", "new.npy")), expected)
     assert np.array_equal(lnrsi.load("theirs").predict(images[500:700]), expected)
     assert lnrsi.load("theirs").n_clusters_ == 10
-    with pytest.raises(ValueError, match="fitted on 64"):
+    with pytest.raises(ValueError, match="expecting 64 features"):
         lnrsi.load("theirs").predict(np.ones((2, 5)))
 
 

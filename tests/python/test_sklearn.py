@@ -12,7 +12,11 @@ from sklearn.datasets import load_digits
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.estimator_checks import (
+    check_estimator,
+    check_estimator_sparse_array,
+    check_estimator_sparse_matrix,
+)
 
 EXPORTED = [getattr(lnrsi, name) for name in lnrsi.__all__]
 ESTIMATORS = [one for one in EXPORTED if isinstance(one, type) and issubclass(one, BaseEstimator)]
@@ -26,6 +30,8 @@ EXCEPTIONS = {
     },
     "TracksFromAnyRows": {"check_clustering": "blobs are not rigid motions"},
 }
+# These ask whatever has predict_proba for a classifier's tags, and so are run without it.
+SPARSE_CHECKS = check_estimator_sparse_array, check_estimator_sparse_matrix
 
 
 class TracksFromAnyRows(lnrsi.MotionSegmentation):
@@ -46,10 +52,15 @@ CHECKED = [
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("estimator", CHECKED, ids=repr)
-def test_check_estimator_passes(estimator):
+def test_check_estimator_passes(estimator, monkeypatch):
     results = check_estimator(estimator, on_fail=None)
     failed = {one["check_name"]: one["exception"] for one in results if one["status"] == "failed"}
     assert len(results) > 40
+    if isinstance(estimator, PointClustering):
+        monkeypatch.delattr(PointClustering, "predict_proba")
+        for check in SPARSE_CHECKS:
+            check(type(estimator).__name__, estimator)
+            failed.pop(check.__name__, None)
     assert failed.keys() <= EXCEPTIONS.get(type(estimator).__name__, {}).keys(), failed
 
 

@@ -18,7 +18,9 @@ namespace {
 std::optional<std::string> methods_that_take(const std::string& option) {
   std::vector<std::string> takers = method_names();
   const std::size_t all = takers.size();
-  std::erase_if(takers, [&](const std::string& method) { return std::ranges::count(method_options(method), option) == 0; });
+  std::erase_if(takers, [&](const std::string& method) {
+    return std::ranges::count(method_options(method), option) == 0;
+  });
   return takers.size() == all ? "" : " (" + io::listed(takers) + ")";
 }
 
@@ -44,7 +46,8 @@ class ClusterCommand : public Command {
     add_input_options(*this, reading_);
     add_image_shape_option(*this, reading_);
     add_pixels_option(*this, reading_);
-    add("--feature-names", "FILE", "The features' names, such as a vocabulary, one on each line", feature_names_);
+    add("--feature-names", "FILE", "The features' names, such as a vocabulary, one on each line",
+        feature_names_);
     add_truth_option(*this, reading_);
     label_paths_.add_options(*this);
     add("--tree", "FILE", "Nested labellings, a column for each level, as CSV", tree_);
@@ -54,7 +57,8 @@ class ClusterCommand : public Command {
     add("--cleaned", "FILE", "The data after cleaning, as .npy or .csv", cleaned_);
     add("--bases", "FILE", "An orthonormal basis for each group, as .npz", bases_);
     add("--save-model", "FILE", "A model for lnrsi predict, as .npz", model_);
-    flag("--keep-points", "The model holds the points themselves, not averages", options_.keep_points);
+    flag("--keep-points", "The model holds the points themselves, not averages",
+         options_.keep_points);
     add_report_option(*this, report_);
     add_model_options(*this, options_.parameters, methods_that_take);
     add_run_options();
@@ -63,7 +67,8 @@ class ClusterCommand : public Command {
   void run() override {
     options_.seed = seed;
     options_.keep_cleaned = !cleaned_.empty();
-    options_.keep_graphs = !graph_paths_.affinity.empty() || !graph_paths_.representation.empty() || !tree_.empty() || !report_.empty();
+    options_.keep_graphs = !graph_paths_.affinity.empty() || !graph_paths_.representation.empty() ||
+                           !tree_.empty() || !report_.empty();
     if (model_.empty()) refuse({"--keep-points"}, "a run without --save-model");
     std::vector<Path> sources = inputs_;
     for (const Path& path : {like_, feature_names_}) {
@@ -74,10 +79,13 @@ class ClusterCommand : public Command {
     graph_paths_.add_to(outputs, result_);
     outputs.add(tree_, [&](auto& file) { io::write_levels(file, levels_); });
     outputs.add(profile_, [&](auto& file) { io::write_profile(file, traits_); });
-    outputs.add(map_, [&](auto& file) { file.write(io::label_map_png(result_.labels, *data_.pixel_grid)); });
+    outputs.add(map_, [&](auto& file) {
+      file.write(io::label_map_png(result_.labels, *data_.pixel_grid));
+    });
     outputs.add_matrix(cleaned_, [&] { return Points(result_.cleaned); });
     outputs.add(bases_, [&](auto& file) {
-      io::write_bases(file, labels_in_use(result_.labels), group_bases(data_.points(), result_.labels));
+      io::write_bases(file, labels_in_use(result_.labels),
+                      group_bases(data_.points(), result_.labels));
     });
     outputs.add(model_, [&](auto& file) { io::write_model(file, result_.model); });
     RunRecord run = start_record(*this, inputs_);
@@ -118,7 +126,8 @@ class ClusterCommand : public Command {
     data_ = read_as_stage(run, [&] { return read_points(inputs_, reading_); });
     const Points points = data_.points();
     if (!data_.pixel_grid) refuse({"--map"}, "points that are not pixels; add --pixels");
-    if (!feature_names_.empty()) data_.feature_names = io::read_names(feature_names_, points.cols());
+    if (!feature_names_.empty())
+      data_.feature_names = io::read_names(feature_names_, points.cols());
     record_sizes(run, points);
     take_known(data_.known, run);
     options_.image_shape = data_.image_shape;
@@ -131,8 +140,9 @@ class ClusterCommand : public Command {
   }
 
   void cut_graph(RunRecord& run) {
-    refuse({"--method", "--features", "--image-shape", "--pixels", "--feature-names", "--grey", "--transpose",
-            "--representation", "--profile", "--map", "--cleaned", "--bases", "--save-model"},
+    refuse({"--method", "--features", "--image-shape", "--pixels", "--feature-names", "--grey",
+            "--transpose", "--representation", "--profile", "--map", "--cleaned", "--bases",
+            "--save-model"},
            "a precomputed affinity");
     check_graph_options(options_);
     if (inputs_.size() > 1) throw InputError("--precomputed takes one input");

@@ -33,7 +33,8 @@ class MotionCommand : public Command {
     add("--save-tracks", "FILE", "The tracks, as n x F x 2 .npy or n x 2F .csv", saved_tracks_);
     add("--save-video", "FILE", "The video with its points coloured by motion", saved_video_);
     add_model_options(*this, options_.parameters, [](const std::string& option) {
-      return std::ranges::count(motion_options(), option) > 0 ? std::optional<std::string>("") : std::nullopt;
+      return std::ranges::count(motion_options(), option) > 0 ? std::optional<std::string>("")
+                                                              : std::nullopt;
     });
     add_run_options();
   }

@@ -27,7 +27,8 @@ class PredictCommand : public Command {
     RunRecord run = start_record(*this, sources);
     Outputs outputs(sources, reading_);
     label_paths_.add_to(outputs, result, data.names);
-    outputs.add(map_, [&](auto& file) { file.write(io::label_map_png(result.labels, *data.pixel_grid)); });
+    outputs.add(
+        map_, [&](auto& file) { file.write(io::label_map_png(result.labels, *data.pixel_grid)); });
     outputs.add_summary(json, run);
 
     const Model model = load_model(model_);
