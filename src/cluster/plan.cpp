@@ -190,6 +190,11 @@ class Planner {
     plan_->k = k_ ? *k_ : plan_->summary.k_candidates[0].k;
     const Known known = known_on(input_, options_);
     Weighing weighing(trial, plan_->k, options_.cut);
+    if (!is_whole() && rounds_.size() == 1 && rounds_[0].size() == 1 && known.count == 0) {
+      // With nothing to choose between, the sample has nothing to tell.
+      plan_->comparisons.emplace_back(0, bearable(rounds_[0], true)[0]);
+      return;
+    }
     for (const auto& round : rounds_) {
       const std::vector<Comparison> comparisons = bearable(round, plan_->comparisons.empty());
       const std::vector<double> doubts = weighing.compare(comparisons);
@@ -203,8 +208,9 @@ class Planner {
 
   /// Keeps the leading space, and what is worth running in it.
   void plan_for_all(Trial& trial) {
-    const Candidate leader = heaviest_space(plan_->evidence);
+    const Candidate leader = plan_->evidence.empty() ? plan_->comparisons[0].second.candidates[0] : heaviest_space(plan_->evidence);
     const View& view = *trial.view(leader);
+    plan_->sample = sample_size_;
     PointCoding& coding = plan_->coding;
     coding.map.space = view.space;
     plan_->resolution = view.resolution;
@@ -224,7 +230,7 @@ class Planner {
       } else if (std::ranges::count(local.eligible, true) > 0) {
         // Near neighbours gain most from more points, whatever the sample made of them.
         const double least = comparisons[0].first;
-        std::erase_if(comparisons, [&](const auto& entry) { return entry.second.candidates == local.candidates || entry.first > 1.5 * least; });
+        std::erase_if(comparisons, [&](const auto& entry) { return entry.second.party == local.party || entry.first > 1.5 * least; });
         comparisons.insert(comparisons.begin(), {0, local});
       }
       for (const auto& [doubt, comparison] : comparisons) {
@@ -356,7 +362,7 @@ void finish_plan(const FittedPlan& plan, Neighbourhoods near, const ClusterOptio
   }
   for (Evidence& one : evidence) {
     one.points = std::ssize(input.of_point);
-    one.sample = plan.evidence[0].sample;
+    one.sample = plan.sample;
     // A cut that ran alone has only the sample's word for it.
     const auto on_sample = std::ranges::find(plan.evidence, one.candidate, &Evidence::candidate);
     if (evidence.size() == 1 && on_sample != plan.evidence.end()) one.agreement = std::min(one.agreement, on_sample->agreement);

@@ -15,6 +15,7 @@ namespace lnrsi {
 struct FittedPlan {
   PointCoding coding;  ///< Into the leading space.
   float resolution = 0;
+  Index sample = 0;
   int k = 0;
   bool recount = false;  ///< Whether all the points may show another number of groups.
   std::vector<Evidence> evidence;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <numeric>
+#include <span>
 #include <vector>
 
 #include "base/groups.hpp"
@@ -27,42 +27,49 @@ constexpr Index kContractionTasks = 32;
 constexpr Index kMeasuredRows = 20000;
 constexpr double kHighestResolution = 1e6;
 
-/// Sums weights by label. Its table follows the row's length rather than the number of labels, and
-/// so stays in the cache.
+/// Sums the weights of some rows by the labels of their other ends. Each thread keeps its own, as
+/// clearing one for each task would take longer than the task.
 class LabelSums {
  public:
-  struct Sum {
-    int label;
-    float weight;
-  };
-
-  void start(Index most) {
-    for (const unsigned slot : slots_) table_[slot] = -1;
-    slots_.clear();
-    sums_.clear();
-    if (4 * most <= std::ssize(table_)) return;
-    table_.assign(std::bit_ceil<std::size_t>(4 * most), -1);
-  }
-
-  void add(int label, float weight) {
-    const auto mask = static_cast<unsigned>(table_.size() - 1);
-    unsigned slot = static_cast<unsigned>(label) & mask;
-    while (table_[slot] >= 0 && sums_[table_[slot]].label != label) slot = (slot + 1) & mask;
-    if (table_[slot] >= 0) {
-      sums_[table_[slot]].weight += weight;
-      return;
+  static LabelSums& of_thread(Index labels) {
+    thread_local LabelSums sums;
+    if (std::ssize(sums.totals_) <= labels) {
+      sums.totals_.resize(labels + 1);
+      sums.met_.resize(labels + 2);
     }
-    table_[slot] = static_cast<int>(sums_.size());
-    slots_.push_back(slot);
-    sums_.push_back({label, weight});
+    return sums;
   }
 
-  [[nodiscard]] std::vector<Sum>& sums() { return sums_; }
+  /// Leaves out the edge to the node `skipped`. No branch depends on a label.
+  void add_row(const Graph& graph, Index row, const Labels& labels, Index skipped = -1) {
+    float* const totals = totals_.data() + 1;  // kRejected has the first place.
+    int* const met = met_.data();
+    Index count = count_;
+    for (Graph::InnerIterator edge(graph, row); edge; ++edge) {
+      const int label = labels[edge.index()];
+      const float weight = edge.index() == skipped ? 0 : edge.value();
+      met[count] = label;
+      count += static_cast<Index>(totals[label] == 0) & static_cast<Index>(weight > 0);
+      totals[label] += weight;
+    }
+    count_ = count;
+  }
+
+  [[nodiscard]] float of(int label) const { return totals_[label + 1]; }
+
+  /// visit(label, weight) for each sum, which it clears.
+  template <typename Visit>
+  void take(const Visit& visit) {
+    for (const int label : std::span(met_).first(std::exchange(count_, 0))) {
+      const float weight = std::exchange(totals_[label + 1], 0);
+      if (label != kRejected) visit(label, weight);
+    }
+  }
 
  private:
-  std::vector<int> table_ = std::vector<int>(1024, -1);
-  std::vector<unsigned> slots_;
-  std::vector<Sum> sums_;
+  std::vector<float> totals_;
+  std::vector<int> met_;
+  Index count_ = 0;
 };
 
 class Mover {
@@ -96,8 +103,9 @@ class Mover {
   Index sweep(Index first, Index end) {
     Index moved = 0;
     if (graph_.rows() < kLeastBatchedNodes) {
+      LabelSums& sums = LabelSums::of_thread(std::ssize(volumes_));
       for (Index i = first; i < end; ++i) {
-        if (std::exchange(waiting_[i], 0) && move(i, best_group(i, sums_))) {
+        if (std::exchange(waiting_[i], 0) && move(i, best_group(i, sums))) {
           ++moved;
           wake_neighbours(i);
         }
@@ -108,7 +116,7 @@ class Mover {
     for (; first < end; first += std::ssize(choices)) {
       const Index count = std::min(std::ssize(choices), end - first);
       parallel_blocks(count, kChoicesPerTask, [&](Index at, Index length) {
-        LabelSums sums;
+        LabelSums& sums = LabelSums::of_thread(std::ssize(volumes_));
         for (Index i = first + at; i < first + at + length; ++i) {
           choices[i - first] = std::exchange(waiting_[i], 0) ? best_group(i, sums) : labels_[i];
         }
@@ -126,22 +134,16 @@ class Mover {
   int best_group(Index node, LabelSums& sums) const {
     const int own = labels_[node];
     if (own == kRejected) return own;
-    sums.start(graph_.innerVector(node).nonZeros() + 1);
-    sums.add(own, 0);
-    for (Graph::InnerIterator edge(graph_, node); edge; ++edge) {
-      const int label = labels_[edge.index()];
-      if (edge.index() != node && label != kRejected) sums.add(label, edge.value());
-    }
+    sums.add_row(graph_, node, labels_, node);
     const double price = price_ * degrees_[node];
     int best = own;
     // The margin keeps rounding from moving a node to and fro.
-    double most = sums.sums()[0].weight - price * (volumes_[own] - degrees_[node]) + 1e-6 * degrees_[node];
-    for (const auto& [label, weight] : sums.sums()) {
-      if (weight <= most) continue;
+    double most = sums.of(own) - price * (volumes_[own] - degrees_[node]) + 1e-6 * degrees_[node];
+    sums.take([&](int label, float weight) {
       const double gain = weight - price * volumes_[label];
-      if (gain > most) best = label;
+      best = gain > most ? label : best;
       most = std::max(most, gain);
-    }
+    });
     return best;
   }
 
@@ -170,7 +172,6 @@ class Mover {
   std::vector<Index> sizes_;
   std::vector<char> waiting_;
   double price_ = 0;
-  LabelSums sums_;
 };
 
 Labels linked_nodes_apart(const Graph& graph) {
@@ -183,20 +184,16 @@ Labels linked_nodes_apart(const Graph& graph) {
 
 Graph contracted(const Graph& graph, const Labels& labels, int count) {
   const auto members = group_members<int>(labels, count);
-  std::vector<std::vector<LabelSums::Sum>> rows(count);
+  std::vector<std::vector<std::pair<int, float>>> rows(count);
   parallel_blocks(count, pieces_for(count, kContractionTasks), [&](Index first, Index groups) {
-    LabelSums sums;
+    LabelSums& sums = LabelSums::of_thread(count);
+    std::vector<std::pair<int, float>> row(count);
     for (Index group = first; group < first + groups; ++group) {
-      Index edges = 0;
-      for (const int node : members[group]) edges += graph.innerVector(node).nonZeros();
-      sums.start(std::min<Index>(edges, count));
-      for (const int node : members[group]) {
-        for (Graph::InnerIterator edge(graph, node); edge; ++edge) {
-          if (labels[edge.index()] != kRejected) sums.add(labels[edge.index()], edge.value());
-        }
-      }
-      rows[group] = sums.sums();
-      std::ranges::sort(rows[group], {}, &LabelSums::Sum::label);
+      for (const int node : members[group]) sums.add_row(graph, node, labels);
+      auto end = row.begin();
+      sums.take([&](int label, float weight) { *end++ = {label, weight}; });
+      std::sort(row.begin(), end);
+      rows[group].assign(row.begin(), end);
     }
   });
   return assemble_graph(count, count, [&](Index group, const auto& emit) {

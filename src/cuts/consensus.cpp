@@ -7,7 +7,6 @@
 
 #include "base/groups.hpp"
 #include "base/job.hpp"
-#include "base/knob.hpp"
 #include "linalg/sparse.hpp"
 
 namespace lnrsi {
@@ -74,40 +73,39 @@ struct Settled {
   double closeness = 0;
 };
 
-Settled lloyd_on_votes(const Atoms& atoms, const std::vector<Vote>& votes, Labels labels) {
-  const int k = count_groups(labels);
+/// Entry (x, g) is the cosine between group x of the vote and group g of the labels. Distances
+/// would split the large groups and merge the small.
+SparseRows cosines_between(const Labels& vote, const Labels& labels, const std::vector<float>& counts) {
+  SparseRows table = overlaps(vote, labels, counts);
+  const VectorF theirs = table * VectorF::Ones(table.cols());
+  const VectorF ours = table.transpose() * VectorF::Ones(table.rows());
+  for (Index x = 0; x < table.rows(); ++x) {
+    for (SparseRows::InnerIterator entry(table, x); entry; ++entry) entry.valueRef() /= std::sqrt(theirs[x] * ours[entry.index()]);
+  }
+  return table;
+}
+
+Settled settled_from(const Atoms& atoms, const std::vector<Vote>& votes, Labels labels) {
+  const std::size_t groups = labels_in_use(labels).size();
+  VectorF pull = VectorF::Zero(count_groups(labels));
+  std::vector<SparseRows> cosines(votes.size());
+  std::vector<int> pulling;
   Settled settled;
-  for (int round = 0; round < kConsensusRounds && labels != settled.labels; ++round) {
+  for (int round = 0; round < kConsensusRounds && labels != settled.labels && labels_in_use(labels).size() == groups; ++round) {
     check_interrupt();
-    VectorF sizes = VectorF::Zero(k);
-    for (std::size_t a = 0; a < labels.size(); ++a) {
-      if (labels[a] != kRejected) sizes[labels[a]] += atoms.counts[a];
-    }
-    if (round > 0 && (sizes.array() == 0).any()) break;
-    // Entry (x, g) of a table is the share of group g that the vote puts in its own group x.
-    std::vector<SparseRows> shares(votes.size());
-    VectorF lengths = VectorF::Zero(k);
-    for (std::size_t v = 0; v < votes.size(); ++v) {
-      take_over(shares[v], overlaps(atoms.votes[v], labels, atoms.counts));
-      for (Index e = 0; e < shares[v].nonZeros(); ++e) {
-        const int group = shares[v].innerIndexPtr()[e];
-        const float share = shares[v].valuePtr()[e] /= sizes[group];
-        lengths[group] += static_cast<float>(votes[v].weight) * share * share;
-      }
-    }
-    settled = {labels, lengths.cast<double>().dot(sizes.cast<double>())};
-    VectorF pull = VectorF::Zero(k);
-    std::vector<int> pulling;
+    for (std::size_t v = 0; v < votes.size(); ++v) take_over(cosines[v], cosines_between(atoms.votes[v], labels, atoms.counts));
+    settled = {labels};
     for (std::size_t a = 0; a < labels.size(); ++a) {
       for (std::size_t v = 0; v < votes.size(); ++v) {
         if (atoms.votes[v][a] == kRejected) continue;
-        for (SparseRows::InnerIterator share(shares[v], atoms.votes[v][a]); share; ++share) {
-          if (pull[share.index()] == 0) pulling.push_back(share.index());
-          pull[share.index()] += static_cast<float>(votes[v].weight) * share.value();
+        for (SparseRows::InnerIterator cosine(cosines[v], atoms.votes[v][a]); cosine; ++cosine) {
+          if (pull[cosine.index()] == 0) pulling.push_back(cosine.index());
+          pull[cosine.index()] += static_cast<float>(votes[v].weight) * cosine.value();
         }
       }
       if (pulling.empty()) continue;
-      labels[a] = std::ranges::max(pulling, {}, [&](int group) { return 2 * pull[group] - lengths[group]; });
+      if (labels[a] != kRejected) settled.closeness += atoms.counts[a] * pull[labels[a]];
+      labels[a] = std::ranges::max(pulling, {}, [&](int group) { return pull[group]; });
       for (const int group : pulling) pull[group] = 0;
       pulling.clear();
     }
@@ -135,8 +133,8 @@ Labels consensus_of(const std::vector<Vote>& votes) {
   std::vector<int> starts(votes.size());
   std::iota(starts.begin(), starts.end(), 0);
   std::ranges::stable_sort(starts, std::greater(), [&](int v) { return votes[v].weight; });
-  std::vector<Settled> ends(std::min<Index>(knob("STARTS", kConsensusStarts), std::ssize(votes)));
-  parallel_for(std::ssize(ends), [&](Index s) { ends[s] = lloyd_on_votes(atoms, votes, atoms.votes[starts[s]]); });
+  std::vector<Settled> ends(std::min<Index>(kConsensusStarts, std::ssize(votes)));
+  parallel_for(std::ssize(ends), [&](Index s) { ends[s] = settled_from(atoms, votes, atoms.votes[starts[s]]); });
   return relabelled(atoms.of_point, std::ranges::max_element(ends, {}, &Settled::closeness)->labels);
 }
 

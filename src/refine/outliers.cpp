@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "base/groups.hpp"
 #include "base/job.hpp"
@@ -44,9 +45,30 @@ struct LogDistances {
   float spread;
 };
 
-VectorF robust_log_scores(const VectorF& squared_distances, const std::vector<Index>& rows) {
-  const LogDistances found(squared_distances(rows).cwiseSqrt());
-  return (found.logs.array() - found.median) / found.spread;
+/// Each point's distance, in deviations of its group's logarithms. Subspaces share their noise, so
+/// there a group whose middle is far out among all points is mostly outliers, and no standard.
+VectorF robust_log_scores(const VectorF& squared_distances, const std::vector<std::vector<Index>>& members, Metric metric) {
+  std::vector<std::optional<LogDistances>> groups(members.size());
+  parallel_for(std::ssize(members), [&](Index g) {
+    if (!members[g].empty()) groups[g].emplace(squared_distances(members[g]).cwiseSqrt());
+  });
+  std::vector<const LogDistances*> found;
+  for (const auto& group : groups) {
+    if (group) found.push_back(&*group);
+  }
+  VectorF scores = VectorF::Zero(squared_distances.size());
+  if (found.empty()) return scores;
+  std::ranges::sort(found, {}, &LogDistances::median);
+  const LogDistances& usual = *found[(found.size() - 1) / 2];
+  for (std::size_t g = 0; g < groups.size(); ++g) {
+    if (!groups[g]) continue;
+    const LogDistances& own = *groups[g];
+    const bool has_core = own.logs.minCoeff() < usual.median;
+    const bool swamped = metric == Metric::angular && has_core && own.median > usual.median + kOutlierScore * usual.spread;
+    const LogDistances& standard = swamped ? usual : own;
+    scores(members[g]) = (own.logs.array() - standard.median) / standard.spread;
+  }
+  return scores;
 }
 
 Labels nearest_subspaces(const GroupModels& models, Labels labels, const VectorF& scores, int k) {
@@ -80,14 +102,8 @@ Outliers find_outliers(const Surroundings& data, const Labels& labels, int k) {
   Mixture mixture(data, labels, k);
   const VectorF& from_model = mixture.robust_distances();
   const VectorF from_neighbours = isolation(data);
-  VectorF scores = VectorF::Zero(from_model.size());
   const auto members = group_members(labels, k);
-  parallel_for(k, [&](Index g) {
-    if (members[g].empty()) return;
-    const VectorF worse = robust_log_scores(from_model, members[g])
-                              .cwiseMax(robust_log_scores(from_neighbours, members[g]));
-    for (Index m = 0; m < worse.size(); ++m) scores[members[g][m]] = worse[m];
-  });
+  const VectorF scores = robust_log_scores(from_model, members, data.metric).cwiseMax(robust_log_scores(from_neighbours, members, data.metric));
   if (data.metric == Metric::euclidean) return {scores, labels};
   return {scores, nearest_subspaces(mixture.models(), labels, scores, k)};
 }

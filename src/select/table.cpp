@@ -45,6 +45,8 @@ struct Panel {
 
 /// Groups of any shape, which the near neighbours trace.
 constexpr Panel kLocal{0, 2, {{{"even", "spectral"}, {"even", "tree"}, {"fitted", "tree"}, {"ranked", "tree"}}}};
+/// Among many points a second graph is opinion enough.
+constexpr Panel kLocalOfMany{0, 2, {{{"even", "spectral"}, {"even", "tree"}, {"ranked", "tree"}}}};
 /// Groups that each lie about a centre.
 constexpr Panel kClouds{1, 1, {{{"broad", "tree"}, {"fitted", "modularity"}, {"ranked", "tree"}, {"", "kmeans"}}}};
 /// Subspaces that meet.
@@ -76,10 +78,12 @@ constexpr std::array kRows{
     Row{0, "rescaled", 0, &kLocal, [](auto& is) { return is.narrow && !is.one_unit; }},
     Row{0, "cosine", 0, &kLocal, [](auto& is) { return is.wide && is.unit_length; }},
     Row{0, "cosine", 0, &kLocal, [](auto& is) { return is.strokes && knob("SCOS", 1); }},
+    Row{0, "angular", 0, &kLocal, [](auto& is) { return is.strokes && !knob("SCOS", 1); }},
     Row{0, "angular", 0, &kLocal, signless},
     Row{0, "angular", 0, &kMeeting, [](auto& is) { return is.flat && knob("CONE", 1); }},
     Row{0, "whitened", 8, &kMeeting, [](auto& is) { return is.flat && knob("W8", 1); }},
-    Row{1, "angular", 0, &kMeeting, signless},
+    Row{1, "euclidean", 0, &kCurves, [](auto& is) { return plain(is) && is.columns <= 3 && knob("CUR", 1); }},
+    Row{1, "angular", 0, &kMeeting, [](auto& is) { return is.signless && is.columns > 2; }},
     Row{1, "whitened", 128, &kMeeting, [](auto& is) { return is.signless && is.narrow; }},
     Row{2, "euclidean", 0, &kClouds, plain},
     Row{2, "rescaled", 0, &kClouds, table},
@@ -89,7 +93,7 @@ constexpr std::array kRows{
     Row{2, "cosine", 0, &kClouds, [](auto& is) { return is.wide || is.sparse; }},
     Row{2, "roots", 0, &kClouds, [](auto& is) { return is.sparse || (is.wide && is.nonnegative); }},
     Row{2, "rescaled", 0, &kLocal, [](auto& is) { return table(is) && is.one_unit; }},
-    Row{2, "angular", 0, &kIndependent, signless},
+    Row{2, "angular", 0, &kIndependent, [](auto& is) { return is.signless && is.columns > 3; }},
     Row{2, "cosine", 0, &kCurves, wide},
     Row{2, "whitened", 32, &kLevelled, wide},
     Row{2, "whitened", 128, &kIndependent, wide},
@@ -193,7 +197,8 @@ DataKind kind_of(SpaceSample& sample, const ClusterOptions& options) {
   const Index columns = sample.widths.empty() ? sample.points.cols() : std::ssize(sample.widths);
   std::vector<double> varying{0};  // For the lower median, so that one narrow column of two counts.
   std::ranges::copy_if(spreads.absolute.row(0), std::back_inserter(varying), [](double value) { return std::isnormal(value); });
-  DataKind kind{.narrow = columns <= kWidestNarrow,
+  DataKind kind{.columns = columns,
+                .narrow = columns <= kWidestNarrow,
                 .wide = columns > kWidestNarrow,
                 .nonnegative = spreads.nonnegative,
                 .pictures = options.image_shape.has_value()};
@@ -245,7 +250,7 @@ Comparison comparison_of_cuts(const std::optional<std::string>& cut) {
 }
 
 Comparison local_comparison(const Candidate& space, const ClusterOptions& options) {
-  Comparison comparison = comparison_in(space.space, space.whitening, kLocal);
+  Comparison comparison = comparison_in(space.space, space.whitening, knob("MANY3", 1) ? kLocalOfMany : kLocal);
   narrow_to(comparison, options.graph, options.cut);
   return comparison;
 }

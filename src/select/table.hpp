@@ -23,6 +23,7 @@ struct Comparison {
 
 /// What decides which rows of the table apply.
 struct DataKind {
+  Index columns = 0;
   bool narrow = false;  ///< Few columns, each perhaps in a unit of its own.
   bool wide = false;
   bool sparse = false;

@@ -82,7 +82,7 @@ Hearing Weighing::hear(const Comparison& comparison) {
   for (Index a = 0; a < count; ++a) {
     const Candidate& candidate = comparison.candidates[a];
     double agreement = count > 1 ? shared.row(a).sum() / static_cast<double>(count - 1) : 1;
-    if (k_ > 1) agreement *= std::min(1.0, entropy_of(labels[a]) / (knob("EVEN", kLeastEvenness) * std::log(k_)));
+    if (k_ > 1 && (trial_.view(candidate)->near.points.cols() > 3 || knob("EV3", 0))) agreement *= std::min(1.0, entropy_of(labels[a]) / (knob("EVEN", kLeastEvenness) * std::log(k_)));
     agreement *= 1 - knob("LEAK", kLeakCost) * trial_.leak(candidate);
     if (trial_.is_shattered(candidate)) agreement = std::min(agreement, kShatteredAgreement);
     if (count_groups(trial_.labels(candidate)) < k_) agreement = 0;
