@@ -19,6 +19,9 @@ enum class Features { raw, strokes };
 /// The inverse of name(). Other text throws InputError with the choices.
 [[nodiscard]] Features parse_features(std::string_view text);
 
+/// What a summary calls the method of a run that cut a given graph.
+inline constexpr std::string_view kPrecomputed = "precomputed";
+
 struct ClusterOptions {
   /// The number of groups, from 1 to n. Left empty, it is estimated.
   std::optional<int> k;

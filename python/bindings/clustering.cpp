@@ -111,6 +111,7 @@ nb::dict call_cluster_graph(nb::handle matrix, const nb::kwargs& keywords) {
   Call call(keywords);
   const Points affinity = points_from(matrix);
   ClusterOptions options = take_cluster_options(call);
+  options.method = kPrecomputed;
   Grouping result;
   call.run([&] { take_over(result, cluster_graph(sparse_copy(affinity), options)); });
   return grouping_dict(result, "cluster", std::move(options));
@@ -198,9 +199,9 @@ nb::dict call_load_model(const Path& path, const nb::kwargs& keywords) {
 }  // namespace
 
 ClusterOptions take_cluster_options(Call& call) {
-  std::string like;
+  std::optional<std::string> like;
   call.take("like", like);
-  ClusterOptions options = like.empty() ? ClusterOptions() : options_like(like);
+  ClusterOptions options = like ? options_like(*like) : ClusterOptions();
   take_parameters(call, options.parameters);
   call.take("n_clusters", options.k);
   call.take("method", options.method);

@@ -141,6 +141,10 @@ void bind_stages(nb::module_& module) {
       .def("search_order", &HeldBuilder::search_order)
       .def("rows", &HeldBuilder::rows);
   module.attr("INDEX_STEPS") = kIndexSteps;
+  module.def("seed_of", [](const nb::kwargs& keywords) {
+    Call call(keywords);
+    return take_cluster_options(call).seed;
+  });
   module.def("point_keys", call_point_keys);
   module.def("planning_rows", call_planning_rows);
   module.def("plan_clustering", call_plan_clustering);

@@ -1,4 +1,4 @@
-// A DataFrame's way to the rule that chooses a table's features.
+// The way from DataFrames and arrays to the rules that files are read by.
 
 #include <cmath>
 
@@ -6,6 +6,8 @@
 #include "bind.hpp"
 #include "call.hpp"
 #include "io/columns/choice.hpp"
+#include "io/labels.hpp"
+#include "io/sentinels.hpp"
 
 namespace lnrsi::python {
 namespace {
@@ -22,6 +24,19 @@ nb::object call_numbers_of_words(nb::handle words) {
     numbers.push_back(*value);
   }
   return to_array(std::move(numbers));
+}
+
+/// Point i has the label words[places[i]]. Gives the labels' numbers, their words, and notes.
+nb::tuple call_number_known(nb::handle places, nb::handle words) {
+  std::vector<std::string> notes;
+  KnownLabels known = io::number_known({vector_from<int>(places), texts_from(words)}, notes);
+  return nb::make_tuple(to_array(std::move(known.labels)), to_texts(known.words), to_texts(notes));
+}
+
+/// The values that a file of these points would have as missing.
+std::vector<double> call_missing_codes(const AnyMatrix& points) {
+  Dataset copy{view(points).copy<double>()};
+  return io::mark_sentinels(copy);
 }
 
 /// From the tuples that _tables.py calls Offer.
@@ -72,6 +87,8 @@ nb::tuple call_choose_columns(const AnyMatrix& cells, const nb::list& columns,
 
 void bind_tables(nb::module_& module) {
   module.def("numbers_of_words", call_numbers_of_words);
+  module.def("number_known", call_number_known);
+  module.def("missing_codes", call_missing_codes);
   module.def("expected_columns", call_expected_columns);
   module.def("choose_columns", call_choose_columns);
 }

@@ -8,14 +8,15 @@ from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core
 from ._arrays import Array, image_shape_for
-from ._calls import PathLike, threads_from, warn_about
-from ._choice import Choosing, known_labels, with_known_words
+from ._calls import PathLike, threads_from
+from ._choice import Choosing, known_labels
 from ._options import MethodOptions, method
-from ._points import Points, checked_matrix, column_named, points_of
+from ._points import Points, checked_matrix, column_named, missing_code_warnings, points_of
 from ._tables import Columns
 
 MOST_BASIS_POINTS = 1000
@@ -58,7 +59,10 @@ class Subspaces:
 
     @cached_property
     def traits(self) -> list[Trait]:
-        rows = _core.profile_groups(self.points, self.labels, self.columns, threads=self.threads)
+        return self.traits_of(self.points, self.labels)
+
+    def traits_of(self, points: Any, labels: Array) -> list[Trait]:
+        rows = _core.profile_groups(points, labels, self.columns, threads=self.threads)
         return list(map(Trait._make, rows))
 
 
@@ -76,7 +80,7 @@ class PointClustering(MethodOptions, Choosing):
         subspaces_ : list of ndarray of shape (dimension, d)
             An orthonormal basis for each group, as rows.
         profile_ : list of (group, feature, effect, mean, others)
-            What sets each group apart, from up to 1,000 of its points.
+            What sets each group apart, as in --profile.
         classes_ : ndarray of shape (k,)
             The groups' labels, ascending: one for each column of `predict_proba`.
         cleaned_ : ndarray or None
@@ -108,12 +112,12 @@ class PointClustering(MethodOptions, Choosing):
         -------
         self
         """
-        points, options, words = self._points_and_options(X, known, feature_names)
+        points, options = self._points_and_options(X, known, feature_names)
         with self._execution() as execution:
             rows = checked_matrix(points.rows, **execution)
             result = _core.cluster(rows, **options, **execution)
         self._store_model(result, rows, points)
-        self._store(with_known_words(result, words))
+        self._store(result)
         return self
 
     def predict(self, X: ArrayLike) -> Array:
@@ -156,7 +160,9 @@ class PointClustering(MethodOptions, Choosing):
             Replaced atomically.
         """
         check_is_fitted(self)
-        warn_about(_core.save_model(self._model, path), stacklevel=2)
+        remarks = _core.save_model(self._model, path)
+        for remark in remarks["notes"] + remarks["warnings"]:
+            warnings.warn(remark, stacklevel=2)
 
     @property
     def subspaces_(self) -> list[Array]:
@@ -165,7 +171,7 @@ class PointClustering(MethodOptions, Choosing):
 
     @property
     def profile_(self) -> list[Trait]:
-        """What sets each group apart, from up to 1,000 of its points."""
+        """What sets each group apart, as in --profile."""
         return self._kept_points("profile_").traits
 
     @property
@@ -185,20 +191,20 @@ class PointClustering(MethodOptions, Choosing):
 
     def _points_and_options(
         self, X: Any, known: Any, feature_names: Sequence[str] | None = None
-    ) -> tuple[Points, dict[str, Any], list[str]]:
+    ) -> tuple[Points, dict[str, Any]]:
         X, known = column_named(X, known)
         points = points_of(X, self.pixels, self.columns)
         if feature_names is not None:
             points.columns = list(map(str, feature_names)), points.columns[1]
-        labels, words = known_labels(known)
+        points.known = known_labels(known)
         given = {
             "method": self._method,
             "image_shape": image_shape_for(self.image_shape, points.image_shape),
             "columns": points.columns,
             "pixels": points.grid,
-            "known": labels,
+            "known": points.known.labels,
         }
-        return points, self._options() | given, words
+        return points, self._options() | given
 
     def _prediction(self, X: Any, keep_probabilities: bool) -> dict[str, Any]:
         check_is_fitted(self)
@@ -227,15 +233,24 @@ class PointClustering(MethodOptions, Choosing):
             self.feature_names_in_ = np.array(names, object)
 
     def _store_model(self, result: dict[str, Any], rows: Any, points: Points) -> None:
-        """`rows` is anything that gives a checked matrix for a list of rows."""
+        """`rows` is the checked matrix, or anything that gives one for a list of rows."""
         kept = basis_rows(result["labels"])
         threads = threads_from(self.n_jobs)
         self._subspaces = Subspaces(
             checked_matrix(rows[kept]), result["labels"][kept], threads, points.columns
         )
+        if len(kept) < len(result["labels"]) and (
+            isinstance(rows, np.ndarray) or sparse.issparse(rows)
+        ):
+            self._subspaces.traits = self._subspaces.traits_of(rows, result["labels"])
         self._adopt(result["model"])
         self.cleaned_: Array | None = result["cleaned"]
-        result["summary"]["notes"][:0] = points.notes
+        summary = result["summary"]
+        points.known.record(summary)
+        summary["notes"][:0] = points.notes
+        for warning in missing_code_warnings(self._subspaces.points, points):
+            summary["warnings"].append(warning)
+            summary["warning_kinds"].append("other")
 
 
 @method

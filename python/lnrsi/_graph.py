@@ -11,7 +11,7 @@ from sklearn.utils.validation import validate_data
 
 from . import _core
 from ._arrays import canonical_csr, unmasked
-from ._choice import Choosing, known_labels, with_known_words
+from ._choice import Choosing, known_labels
 from ._docs import documented
 
 
@@ -53,19 +53,15 @@ class GraphClustering(Choosing):
         )
         options = self._options()
         options.pop("distances", None)
-        options["known"], words = known_labels(known)
+        given = known_labels(known)
         with self._execution() as execution:
             if sparse.issparse(checked) or not self.distances:
                 checked = canonical_csr(sparse.csr_array(checked), **execution)
-            graph = (
-                _core.affinity_from_distances(checked, **execution) if self.distances else checked
-            )
-            result = _core.cluster_graph(
-                canonical_csr(graph, **execution) if self.distances else graph,
-                **options,
-                **execution,
-            )
-        self._store(with_known_words(result, words))
+            if self.distances:
+                checked = _core.affinity_from_distances(checked, **execution)
+            result = _core.cluster_graph(checked, known=given.labels, **options, **execution)
+        given.record(result["summary"])
+        self._store(result)
         return self
 
     def __sklearn_tags__(self) -> Tags:

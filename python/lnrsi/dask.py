@@ -4,7 +4,6 @@ Workers run whatever code they are sent, so keep a cluster on a trusted network.
 one, or opens a port. docs/large-data.md says what each machine must hold.
 """
 
-import json
 import pickle
 import threading
 import time
@@ -23,7 +22,6 @@ from . import _core
 from ._arrays import Array
 from ._base import Estimator
 from ._calls import warn_about
-from ._choice import with_known_words
 from ._cluster import LNRSI
 from ._points import checked_matrix
 
@@ -52,6 +50,7 @@ def fit(
     *,
     block_size: int | None = None,
     known: Any = None,
+    feature_names: Sequence[str] | None = None,
 ) -> LNRSI:
     """Fit as `estimator.fit(X)` does, with the features and the graph computed by the workers.
 
@@ -69,7 +68,7 @@ def fit(
         Without one, everything runs in this process.
     block_size : int, optional
         Graph rows in each task. By default blocks start large and shrink.
-    known : optional
+    known, feature_names : optional
         As for `LNRSI.fit`.
 
     Returns
@@ -82,18 +81,20 @@ def fit(
     if block_size is not None and not (isinstance(block_size, Integral) and block_size > 0):
         raise ValueError(f"block_size is {block_size!r}, but must be a positive integer")
     if client is None:
-        return estimator.fit(X, known=known)
+        return estimator.fit(X, known=known, feature_names=feature_names)
     if estimator.keep_cleaned or estimator.pixels:
         raise ValueError(
             "keep_cleaned and pixels need all of the data in one place; use a local fit"
         )
     client.wait_for_workers(1)
-    given, options, words = estimator._points_and_options(X, known)
+    given, options = estimator._points_and_options(X, known, feature_names)
     points = _Points(given.rows, client)
     n = points.array.shape[0]
-    seed = options["seed"] if "seed" in options else json.loads(options["like"])["options"]["seed"]
+    if options["known"] is not None and len(options["known"]) != n:
+        raise ValueError(f"there are {len(options['known'])} known labels for {n} points")
 
     with estimator._execution() as execution:
+        seed = _core.seed_of(**options)
         keys, entries = points.keys(seed, **execution)
         rows = _core.planning_rows(keys, entries, **options)
         in_sample = {"known": None if options["known"] is None else options["known"][rows]}
@@ -108,8 +109,10 @@ def fit(
             graph = _graph_by_workers(client, points, plan.parameters, seed, block_size, stages)
         result = _core.finish_clustering(plan, *graph, **options, **execution)
     result["summary"]["stages"] |= stages.seconds
-    estimator._store_model(result, points, given)
-    estimator._store(with_known_words(result, words))
+    estimator._store_model(
+        result, points if isinstance(points.array, da.Array) else points.array, given
+    )
+    estimator._store(result)
     return estimator
 
 

@@ -81,9 +81,9 @@ void Command::flag(std::string names, std::string help, bool& target, bool value
 }
 
 void Command::toggle(const std::string& name, std::string help, std::optional<bool>& target) {
-  const auto setter = [&target](bool value) {
-    return [&target, value](const std::string&) {
-      if (target == !value) throw InputError("its opposite was given as well");
+  const auto setter = [&](bool value) {
+    return [this, &target, value, opposite = (value ? "--no-" : "--") + name](const std::string&) {
+      if (given.contains(opposite)) throw InputError("its opposite was given as well");
       target = value;
     };
   };

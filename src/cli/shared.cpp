@@ -108,6 +108,16 @@ RunRecord start_record(const Command& command, const std::vector<Path>& inputs) 
   return {command.name, {inputs.begin(), inputs.end()}};
 }
 
+void explain_refusal(bool shape_in_doubt, const Dataset& data, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    std::string line = error.what();
+    for (const std::string& note : data.notes) line += shape_in_doubt ? "; " + note : "";
+    throw InputError(line);
+  }
+}
+
 std::vector<Index> track_shape(const Points& tracks) {
   return {tracks.rows(), tracks.cols() / 2, 2};
 }

@@ -36,6 +36,9 @@ template <typename Read>
   return dataset;
 }
 
+/// Runs `work`. If the data's shape is in doubt, a refusal goes on to say how the data was read.
+void explain_refusal(bool shape_in_doubt, const Dataset& data, const std::function<void()>& work);
+
 /// The shapes in which .npy files hold tracks, and points that may be images.
 [[nodiscard]] std::vector<Index> track_shape(const Points& tracks);
 [[nodiscard]] std::vector<Index> point_shape(const Points& points,

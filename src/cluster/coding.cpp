@@ -146,7 +146,7 @@ PointMap read_features(const ArrayReader& read) {
 }  // namespace
 
 NamedArrays to_arrays(const PointCoding& coding) {
-  const auto& [map, local, novelty, searched] = coding;
+  const auto& [map, local, novelty, searched, by_subspaces] = coding;
   NamedArrays arrays{{"used_columns", as_row(map.used)},
                      {"categories", as_row(map.categories)},
                      {"fill_mean", map.filling.mean},
@@ -160,6 +160,7 @@ NamedArrays to_arrays(const PointCoding& coding) {
   write_space(map.space, "", arrays);
   if (map.is_sparse()) arrays["columns"] = single(map.columns);
   if (searched > 0) arrays["searched"] = single(searched);
+  if (by_subspaces) arrays["by_subspaces"] = single(1);
   if (novelty) {
     write_space(novelty->space, "novelty_", arrays);
     arrays["novelty_radius"] = single(novelty->radius);
@@ -195,6 +196,7 @@ PointCoding from_arrays(const NamedArrays& arrays) {
                   .tolerance = read.number("tolerance", 0, 1),
                   .max_iterations = read.integer("max_iterations", 1)};
   if (read.has("searched")) coding.searched = read.integer("searched", 1);
+  coding.by_subspaces = read.flag("by_subspaces", false);
   if (read.has("novelty_radius")) {
     coding.novelty = {read_space(read, "novelty_", coding.map), read.number("novelty_radius", 0),
                       read.number("novelty_outside", 0)};

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "features/novelty.hpp"
+#include "cluster/novelty.hpp"
 #include "features/point_map.hpp"
 #include "lnrsi/model.hpp"
 #include "solvers/local.hpp"
@@ -15,6 +15,7 @@ struct PointCoding {
   LocalOptions local;
   std::optional<Novelty> novelty;
   int searched = 0;  ///< The neighbours to find, if they are more than get a weight.
+  bool by_subspaces = false;  ///< New points are labelled by the SubspaceRule.
 };
 
 /// The arrays' names and meanings are part of the saved model's format.

@@ -12,10 +12,16 @@
 namespace lnrsi {
 namespace {
 
-constexpr Index kMostExemplars = 20000;
+constexpr Index kMostKeptPoints = 20000;
+/// Each stands for three points, so fewer do as well.
+constexpr Index kMostAverages = 12000;
 constexpr Index kLeastExemplarsPerGroup = 200;
 constexpr Index kReachSample = 500;
 constexpr Index kExemplarBlock = 256;
+/// An average keeps this share of its farthest member's distance from each of the nearest points.
+constexpr float kClearance = 0.1F;
+constexpr Index kClearedNeighbours = 8;
+constexpr int kMostNudges = 3;
 
 using Members = std::vector<Index>;
 
@@ -50,39 +56,62 @@ void add_neighbour_sets(const RowMatrix<int>& near, const Labels& labels, const 
   if (std::ssize(sets) == first) add(std::move(strays));
 }
 
+Eigen::RowVectorXf mean_of(const Neighbourhoods& near, const Members& set) {
+  const bool angular = near.metric == Metric::angular;
+  Eigen::RowVectorXf sum = Eigen::RowVectorXf::Zero(near.points.cols());
+  for (const Index node : set) {
+    sum += (angular && sum.dot(near.points.row(node)) < 0 ? -1.0F : 1.0F) * near.points.row(node);
+  }
+  return sum / (angular ? sum.norm() : static_cast<float>(set.size()));
+}
+
+/// The mean of evenly spaced points is one of them. The farthest member then counts once more.
+Eigen::RowVectorXf average_apart(const Neighbourhoods& near, Members set) {
+  Eigen::RowVectorXf mean = mean_of(near, set);
+  if (std::ssize(set) < kLeastMembers) return mean;
+  const auto square_to = [&](Index node) { return squared_distance(mean, near.points.row(node), near.metric); };
+  const auto neighbours = near.near.row(set[0]).head(std::min(kClearedNeighbours, near.near.cols()));
+  Members nearby = set;
+  nearby.insert(nearby.end(), neighbours.begin(), neighbours.end());
+  const Index farthest = std::ranges::max(set, {}, square_to);
+  const float least = kClearance * kClearance * square_to(farthest);
+  const auto is_near = [&](Index node) { return square_to(node) < least; };
+  for (int nudge = 0; nudge < kMostNudges && std::ranges::any_of(nearby, is_near); ++nudge) {
+    set.push_back(farthest);
+    mean = mean_of(near, set);
+  }
+  return mean;
+}
+
 /// How far a group's own points lie from an exemplar that they are no part of, at the most.
 VectorF reach_of(const Model& model, const Neighbourhoods& near, const Labels& labels,
                  std::uint64_t seed) {
   const NeighbourIndex index(model.exemplars, near.metric, seed);
   const Labels groups = model.groups();
-  VectorF reach(model.exemplars.rows());
-  for (const int group : groups) {
-    Members rows;
-    for (Index i = 0; i < near.size() && std::ssize(rows) < kReachSample; ++i) {
-      if (labels[i] == group) rows.push_back(i);
-    }
-    const MatrixF distances = index
-                                  .of_queries(Points(near.points).copy<float>(rows),
-                                              static_cast<int>(std::min<Index>(2, reach.size())))
-                                  .distances;
-    const float limit = outlier_distance(distances.rightCols(1));
-    for (Index e = 0; e < reach.size(); ++e) {
-      if (model.labels[e] == group) reach[e] = limit;
-    }
+  const Labels places = places_among(model.labels, groups);
+  auto members = group_members(places_among(labels, groups), std::ssize(groups));
+  const int count = static_cast<int>(std::min<Index>(2, model.exemplars.rows()));
+  VectorF limits(std::ssize(groups));
+  for (Index group = 0; group < limits.size(); ++group) {
+    Members& rows = members[group];
+    rows.resize(std::min(kReachSample, std::ssize(rows)));
+    const Neighbours found = index.of_queries(Points(near.points).copy<float>(rows), count);
+    limits[group] = outlier_distance(found.distances.rightCols(1));
   }
-  return reach;
+  return limits(places);
 }
 
 }  // namespace
 
 Model pick_exemplars(const Neighbourhoods& near, const Labels& labels, const VectorF& confidence,
                      const ClusterOptions& options) {
+  const Index most = options.keep_points ? kMostKeptPoints : kMostAverages;
   std::vector<Members> sets;
   std::vector<int> exemplar_of(labels.size(), -1);
   for (const Members& group : group_members(renumber(labels))) {
     // The nodes are in no order, so the first are a fair sample.
     const Index quota =
-        std::max(kLeastExemplarsPerGroup, std::ssize(group) * kMostExemplars / near.size());
+        std::max(kLeastExemplarsPerGroup, std::ssize(group) * most / near.size());
     if (!options.keep_points)
       add_neighbour_sets(near.near, labels, group, quota, exemplar_of, sets);
     for (Index m = 0; options.keep_points && m < std::min(quota, std::ssize(group)); ++m)
@@ -95,13 +124,8 @@ Model pick_exemplars(const Neighbourhoods& near, const Labels& labels, const Vec
               .confidence = VectorF::Zero(std::max<Index>(1, count)),
               .columns = options.columns};
   parallel_each(count, kExemplarBlock, [&](Index e) {
-    auto mean = model.exemplars.row(e);
-    for (const Index node : sets[e]) {
-      const bool opposite = near.metric == Metric::angular && mean.dot(near.points.row(node)) < 0;
-      mean += (opposite ? -1.0F : 1.0F) * near.points.row(node);
-      model.confidence[e] += confidence[node] / static_cast<float>(sets[e].size());
-    }
-    mean /= near.metric == Metric::angular ? mean.norm() : static_cast<float>(sets[e].size());
+    model.exemplars.row(e) = average_apart(near, sets[e]);
+    model.confidence[e] = confidence(sets[e]).mean();
     model.labels[e] = labels[sets[e][0]];
     if (!options.keep_points) model.members[e] = static_cast<int>(sets[e].size());
   });

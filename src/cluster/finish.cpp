@@ -12,6 +12,7 @@
 #include "cluster/doubts.hpp"
 #include "cluster/ending.hpp"
 #include "cluster/exemplars.hpp"
+#include "cluster/model.hpp"
 #include "cuts/spectral/islands.hpp"
 #include "features/row_keys.hpp"
 #include "linalg/sparse.hpp"
@@ -217,7 +218,7 @@ void finish(Finishing finishing, ClusterResult& result) {
     coding->map.space = view.space;
     coding->local = find_graph(near.metric == Metric::angular ? "tight" : "fitted").settings(near.metric, knob("PREDN", 10));
     coding->local.fit = knob("PREDFIT", coding->local.fit);
-    result.model.parameters = to_arrays(*coding);
+    complete_model(result.model, std::move(*coding), near, picked(result.labels, nodes.first));
   }
   summary.set("cut", leader.cut);
   Graph representation;

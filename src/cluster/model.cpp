@@ -5,11 +5,56 @@
 #include "base/groups.hpp"
 #include "base/text.hpp"
 #include "cluster/coding.hpp"
+#include "cluster/concealment.hpp"
 #include "cluster/exemplars.hpp"
+#include "cluster/subspace_rule.hpp"
+#include "features/own_directions.hpp"
 #include "cluster/model.hpp"
 #include "features/row_keys.hpp"
 
 namespace lnrsi {
+namespace {
+
+/// The exemplars that average enough points to be saved.
+std::vector<Index> hiding_exemplars(const Model& model) {
+  std::vector<Index> kept;
+  for (Index e = 0; e < model.exemplars.rows(); ++e) {
+    if (model.members[e] >= kLeastMembers) kept.push_back(e);
+  }
+  return kept;
+}
+
+/// The directions along which the other exemplars lie farther than all the kept ones together.
+std::vector<Index> directions_of_others(const Model& model, const std::vector<Index>& kept) {
+  const MatrixF squares = model.exemplars.cwiseAbs2();
+  const VectorF members = Eigen::Map<const Eigen::VectorXi>(model.members.data(), squares.rows()).cast<float>();
+  VectorF signs = -VectorF::Ones(squares.rows());
+  signs(kept).setOnes();
+  const VectorF lead = squares.transpose() * members.cwiseProduct(signs);
+  std::vector<Index> columns;
+  for (Index j = 0; j < lead.size(); ++j) {
+    if (lead[j] < 0) columns.push_back(j);
+  }
+  return columns;
+}
+
+}  // namespace
+
+void complete_model(Model& model, PointCoding coding, const Neighbourhoods& near, const Labels& labels) {
+  coding.by_subspaces = suits_subspace_rule(model, near, labels);
+  if (!model.members.empty()) {
+    Space& space = coding.map.space;
+    // A group that is too small to be saved keeps its directions until then.
+    const Labels large = labels_in_use(picked(model.labels, hiding_exemplars(model)));
+    OwnDirections own(space.projection.cols());
+    for (Index i = 0; i < near.size() && space.projection.size() > 0; ++i) {
+      if (labels[i] == kRejected || std::ranges::binary_search(large, labels[i])) own.add(near.points.row(i));
+    }
+    drop_directions(own.listed(), space, model.exemplars);
+    conceal_statistics(coding.map, model);
+  }
+  model.parameters = to_arrays(coding);
+}
 
 Labels Model::groups() const { return labels_in_use(labels); }
 
@@ -49,26 +94,26 @@ PointCoding checked_coding(const Model& model) {
 void check_model(const Model& model) { (void)checked_coding(model); }
 
 Model model_to_save(const Model& model, Summary& summary) {
-  check_model(model);
+  PointCoding coding = checked_coding(model);
   if (model.members.empty()) {
     summary.notes.emplace_back(
         "the saved model holds the points that it was fitted on, so share it only as you would "
         "share them");
     return model;
   }
-  std::vector<Index> kept;
-  for (Index e = 0; e < model.exemplars.rows(); ++e) {
-    if (model.members[e] >= kLeastMembers) kept.push_back(e);
-  }
+  const std::vector<Index> kept = hiding_exemplars(model);
+  if (std::ssize(kept) == model.exemplars.rows()) return model;
   const std::string why =
       text("fewer than ", kLeastMembers,
            " distinct points, which a saved model would give away; --keep-points stores them");
   if (kept.empty()) throw InputError("every group has " + why);
-  Model saved{model.parameters, model.exemplars(kept, Eigen::all), picked(model.labels, kept),
+  Model saved{{}, model.exemplars(kept, Eigen::all), picked(model.labels, kept),
               picked(model.members, kept)};
   if (model.confidence.size() > 0) saved.confidence = model.confidence(kept);
   if (model.reach.size() > 0) saved.reach = model.reach(kept);
   saved.columns = model.columns;
+  drop_directions(directions_of_others(model, kept), coding.map.space, saved.exemplars);
+  saved.parameters = to_arrays(coding);
   Labels lost;
   std::ranges::set_difference(model.groups(), saved.groups(), std::back_inserter(lost));
   if (!lost.empty()) {

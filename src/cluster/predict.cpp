@@ -7,7 +7,9 @@
 #include "base/text.hpp"
 #include "cluster/columns.hpp"
 #include "cluster/model.hpp"
+#include "cluster/subspace_rule.hpp"
 #include "features/pixels.hpp"
+#include "linalg/tiles.hpp"
 #include "features/row_keys.hpp"
 #include "lnrsi/model.hpp"
 
@@ -21,23 +23,58 @@ constexpr Index kVoteBlock = 1024;
 /// Points are labelled in parts of this many, which bounds the memory.
 constexpr Index kPredictedRows = 1U << 17U;
 
-/// Each exemplar gives its group its weight, as far as its own label is sure, and spreads the rest
-/// over all groups.
-class Voting {
+class Labeller {
  public:
-  Voting(const Model& model, const LocalOptions& local)
+  Labeller(const Model& model, const PointCoding& coding)
       : model_(model),
-        local_(local),
+        coding_(coding),
         groups_(model.groups()),
-        places_(places_among(model.labels, groups_)),
-        index_(model.exemplars, local.metric, 0) {}
+        places_(places_among(model.labels, groups_)) {
+    if (coding.by_subspaces) rule_.emplace(model);
+    if (!rule_ || rejects()) index_.emplace(model.exemplars, coding.local.metric, 0);
+  }
 
   [[nodiscard]] Index groups() const { return std::ssize(groups_); }
+  [[nodiscard]] int neighbours() const {
+    return static_cast<int>(std::min<Index>(coding_.local.neighbours, model_.exemplars.rows()));
+  }
 
-  void label(const MatrixF& queries, Index first, Prediction& out) const {
-    const int count = static_cast<int>(std::min<Index>(local_.neighbours, model_.exemplars.rows()));
-    const Neighbours near = index_.of_queries(queries, count);
-    MatrixF weights = represent_locally(queries, model_.exemplars, near.indices, local_).weights;
+  /// Fills the rows of `out` from `first` on.
+  void label(const MatrixF& queries, const std::vector<char>& novel, Index first, Prediction& out) const {
+    const Neighbours near = index_ ? index_->of_queries(queries, rule_ ? 1 : neighbours()) : Neighbours();
+    rule_ ? follow_rule(queries, first, out) : vote(queries, near, first, out);
+    const float even = 1.0F / static_cast<float>(groups());
+    parallel_each(queries.rows(), kVoteBlock, [&](Index i) {
+      // Such as a text without one word that the model knows.
+      const bool blank = coding_.map.space.directions && queries.row(i).isZero(0);
+      const bool far = novel[i] || (rejects() && (blank || near.distances(i, 0) > model_.reach[near.indices(i, 0)]));
+      if (!far && !blank) return;
+      if (far) out.labels[first + i] = kRejected;
+      out.confidence[first + i] = far ? 0 : even;
+      if (out.probabilities.size() > 0) out.probabilities.row(first + i).setConstant(even);
+    });
+  }
+
+ private:
+  [[nodiscard]] bool rejects() const { return model_.reach.size() > 0; }
+
+  void follow_rule(const MatrixF& queries, Index first, Prediction& out) const {
+    parallel_blocks(queries.rows(), kRowTile, [&](Index at, Index count) {
+      const MatrixF found = rule_->probabilities(queries.middleRows(at, count));
+      for (Index i = 0; i < count; ++i) {
+        Index best = 0;
+        out.confidence[first + at + i] = found.row(i).maxCoeff(&best);
+        out.labels[first + at + i] = groups_[best];
+      }
+      if (out.probabilities.size() > 0) out.probabilities.middleRows(first + at, count) = found;
+    });
+  }
+
+  /// Each exemplar gives its group its weight, as far as its own label is sure, and spreads the
+  /// rest over all groups.
+  void vote(const MatrixF& queries, const Neighbours& near, Index first, Prediction& out) const {
+    const int count = neighbours();
+    MatrixF weights = represent_locally(queries, model_.exemplars, near.indices, coding_.local).weights;
     parallel_each(queries.rows(), kVoteBlock, [&](Index i) {
       auto shares = weights.row(i);
       // Eigen's sum would round by the row's address.
@@ -59,20 +96,18 @@ class Voting {
         most = std::max(most, votes);
       }
       out.confidence[first + i] = std::min(1.0F, even + most / total);
-      if (model_.reach.size() > 0 && near.distances(i, 0) > model_.reach[near.indices(i, 0)])
-        out.labels[first + i] = kRejected;
       if (out.probabilities.size() == 0) return;
       out.probabilities.row(first + i).setConstant(even);
       for (Index j = 0; j < count; ++j) out.probabilities(first + i, place(j)) += shares[j] / total;
     });
   }
 
- private:
   const Model& model_;
-  LocalOptions local_;
+  const PointCoding& coding_;
   Labels groups_;
   Labels places_;
-  NeighbourIndex index_;
+  std::optional<SubspaceRule> rule_;
+  std::optional<NeighbourIndex> index_;
 };
 
 }  // namespace
@@ -89,9 +124,9 @@ Prediction predict_in_full(const Model& model, const Points& given, const Predic
   if (options.pixels) pixels = pixels_in_context(matched.points(), *options.pixels);
   const Points points = pixels ? Points(pixels->points) : matched.points();
 
-  const Voting voting(model, coding.local);
-  const double per_part = 4.0 * model.exemplars.cols() + 16.0 * coding.local.neighbours;
-  const Index kept = options.keep_probabilities ? voting.groups() : 0;
+  const Labeller labeller(model, coding);
+  const double per_part = 4.0 * model.exemplars.cols() + 16.0 * labeller.neighbours();
+  const Index kept = options.keep_probabilities ? labeller.groups() : 0;
   require_memory(4.0 * n * (3 + kept) + per_part * std::min(n, kVoteBlock),
                  text("labelling ", n, " points"), "label them in smaller batches");
   const Index part =
@@ -99,20 +134,13 @@ Prediction predict_in_full(const Model& model, const Points& given, const Predic
   out.labels.resize(points.rows());
   out.confidence.resize(points.rows());
   out.probabilities.resize(kept > 0 ? points.rows() : 0, kept);
-  std::vector<char> novel(points.rows());
   for (Index first = 0; first < points.rows(); first += part) {
-    const auto inspect = [&](Index at, const Points& block) {
-      if (coding.novelty)
-        std::ranges::copy(coding.novelty->tells(block), novel.begin() + first + at);
-    };
     const Points rows = points.middle_rows(first, std::min(part, points.rows() - first));
-    voting.label(map_points(coding.map, rows, has_missing, inspect), first, out);
-  }
-  for (Index i = 0; i < points.rows(); ++i) {
-    if (!novel[i] && out.labels[i] != kRejected) continue;
-    out.labels[i] = kRejected;
-    out.confidence[i] = 0;
-    if (kept > 0) out.probabilities.row(i).setConstant(1.0F / static_cast<float>(kept));
+    std::vector<char> novel(rows.rows());
+    const auto inspect = [&](Index at, const Points& block) {
+      if (coding.novelty) std::ranges::copy(coding.novelty->tells(block), novel.begin() + at);
+    };
+    labeller.label(map_points(coding.map, rows, has_missing, inspect), novel, first, out);
   }
   if (pixels) {
     out.labels = relabelled(pixels->row_of, out.labels);

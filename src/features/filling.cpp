@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/job.hpp"
+#include "features/own_directions.hpp"
 #include "linalg/principal.hpp"
 #include "linalg/tiles.hpp"
 
@@ -12,6 +14,7 @@ namespace {
 
 constexpr Index kFillingRank = 64;
 constexpr Index kAveragedColumns = 64;
+constexpr Index kClippedValues = 2;
 constexpr int kFillingRounds = 10;
 constexpr int kStepsPerRound = 4;
 constexpr int kStepsForNewRows = 24;
@@ -40,8 +43,38 @@ Matrix shrunk_components(const MatrixF& scores, std::uint64_t seed) {
   const Index rank = principal.values.size();
   if (rank == 0) return principal.directions;
   const double noise = principal.values[rank * 3 / 4];
-  const Vector kept = (1 - (noise / principal.values.array()).square()).max(0).sqrt();
+  Vector kept = (1 - (noise / principal.values.array()).square()).max(0).sqrt();
+  kept(OwnDirections(times_transposed(scores, MatrixF(principal.directions.cast<float>()))).listed()).setZero();
   return (kept.asDiagonal() * principal.directions).topRows(rank * 3 / 4);
+}
+
+/// Each column's mean, with its two least and greatest values taken as the third. No lone point can
+/// then be told from it, as it could from a plain mean and those of the other points.
+void clipped_means(const Matrix& columns, Eigen::Ref<Matrix> means, Eigen::Ref<Matrix> seen) {
+  constexpr double kNone = std::numeric_limits<double>::infinity();
+  const Index d = columns.cols();
+  // The least values, and those of the negated columns, in order.
+  Matrix least = Matrix::Constant(kClippedValues + 1, 2 * d, kNone);
+  Eigen::Array<double, 1, Eigen::Dynamic> carried(2 * d), lower(2 * d);
+  for (const auto row : columns.array().rowwise()) {
+    carried << row.isNaN().select(kNone, row), row.isNaN().select(kNone, -row);
+    seen.array() += (carried.head(d) < kNone).cast<double>();
+    if ((carried >= least.row(kClippedValues).array()).all()) continue;
+    for (auto held : least.rowwise()) {
+      lower = carried.min(held.array());
+      carried = carried.max(held.array());
+      held = lower;
+    }
+  }
+  for (Index j = 0; j < d; ++j) {
+    const auto depth = std::clamp<Index>(static_cast<Index>(seen(0, j)) / 2 - 1, 0, kClippedValues);
+    lower[j] = least(depth, j);
+    lower[d + j] = -least(depth, d + j);
+  }
+  const Eigen::Array<double, 1, Eigen::Dynamic> shares = seen.array().max(1).inverse();
+  for (const auto row : columns.array().rowwise()) {
+    means.array() += row.isNaN().select(0, row.max(lower.head(d)).min(lower.tail(d)) * shares);
+  }
 }
 
 }  // namespace
@@ -53,14 +86,8 @@ Filling fit_filling(const Points& sample, std::uint64_t seed) {
   parallel_blocks(d, kAveragedColumns, [&](Index first, Index count) {
     const Matrix columns =
         sample.transposed().middle_rows(first, count).transposed().copy<double>();
-    for (const auto row : columns.rowwise()) {
-      for (Index j = 0; j < count; ++j) {
-        filling.mean(0, first + j) += std::isnan(row[j]) ? 0 : row[j] / sample.rows();
-        seen(0, first + j) += std::isnan(row[j]) ? 0 : 1;
-      }
-    }
+    clipped_means(columns, filling.mean.middleCols(first, count), seen.middleCols(first, count));
   });
-  filling.mean.array() *= sample.rows() / seen.array().max(1);
   if (seen.minCoeff() == static_cast<double>(sample.rows())) return filling;
 
   const Matrix rows = sample.copy<double>();

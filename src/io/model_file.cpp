@@ -65,6 +65,9 @@ Columns read_model_columns(Container& file) {
   std::vector<std::vector<std::string>> lists(1);
   std::string word;
   for (const int code : read_model_integers(file, "columns_text")) {
+    if (code < 0 || code > kEndOfList) {
+      throw InputError(text("the model is damaged: its columns' text holds ", code));
+    }
     if (code == kEndOfList) {
       lists.emplace_back();
     } else if (code == kEndOfWord) {

@@ -129,7 +129,8 @@ struct CodeTally {
 
 }  // namespace
 
-void mark_sentinels(Dataset& dense) {
+std::vector<double> mark_sentinels(Dataset& dense) {
+  std::vector<double> found;
   const auto mark = [&](auto& stored) {
     const auto cell = [&](Index i, Index j) -> auto& {
       return dense.transposed ? stored(j, i) : stored(i, j);
@@ -165,6 +166,7 @@ void mark_sentinels(Dataset& dense) {
       value = NAN;
     });
     for (const auto& [code, count] : marked) {
+      found.push_back(code);
       dense.notes.push_back(
           text("the value ", code, ", in ", count, count == 1 ? " cell" : " cells",
                ", is far from the others, so it is taken as missing, as with --missing ", code,
@@ -172,6 +174,7 @@ void mark_sentinels(Dataset& dense) {
     }
   };
   std::visit(mark, dense.values);
+  return found;
 }
 
 }  // namespace lnrsi::io

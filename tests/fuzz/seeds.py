@@ -22,13 +22,25 @@ def parts(**arrays):
     return b"".join(name + b"<>" + array + b"<>" for name, array in pairs)
 
 
-def model(angular, **more):
+def model(angular, version_2=None, **more):
     row = np.ones((1, 2))
     numbers = {"style": 0, "neighbours": 2, "fit": 1, "locality": 0, "tolerance": 0.01}
     numbers |= {"max_iterations": 9, "angular": angular, "fill_mean": row, "fill_scale": row}
     parameters = {f"parameters/{key}": np.atleast_2d(v) for key, v in (numbers | more).items()}
     exemplars = np.eye(2, dtype="f4")
-    return parts(lnrsi_model_version=1, exemplars=exemplars, labels=[0, 1], **parameters)
+    arrays = {"lnrsi_model_version": 2, **version_2} if version_2 else {"lnrsi_model_version": 1}
+    return parts(exemplars=exemplars, labels=[0, 1], **arrays, **parameters)
+
+
+AVERAGES = {"members": [3, 1], "confidence": [1, 0.5], "reach": [2, 2]}
+# One column named q, with the categories a and b.
+NAMED = AVERAGES | {"columns_text": [113, 256, 257, 97, 256, 98, 256, 257]}
+PLANE = {"centre": [0, 0], "scale": [1, 2]}
+NOVELTY = {"angular": 0, "projection": [[1], [0]], "radius": 9, "outside": 1} | PLANE
+SUMMARY = b"""{"options": {"method": "lnrsi", "features": "raw", "outliers": false, "seed": 0,
+"loss": "squared", "rank": 2, "affine": true}, "candidates": [{"space": "cosine", "whitening": 0,
+"graph": "even", "cut": "tree", "k": 2, "points": 9, "sample": 2500, "neighbours": 5,
+"agreement": 0.5, "weight": 1.0}]}"""
 
 
 VALUES = np.arange(12).reshape(3, 4)
@@ -89,7 +101,21 @@ SEEDS = {
         model(0, centre=[0, 0], scale=[1, 2], fill_components=[1, 0]),
         model(1, projection=np.eye(2), repair_basis=[1, 0], repair_limit=1),
         model(1, clean_gamma=0.5, clean_components=[1, 0], clean_singular_values=2),
+        model(0, NAMED, categories=[2], quantiles=[[0, 1], [0, 1]], **PLANE),
+        model(
+            0,
+            AVERAGES,
+            used_columns=[1, 3],
+            columns=5,
+            projection=np.eye(2),
+            roots=1,
+            weights=[1, 2],
+            directions=1,
+            **PLANE,
+        ),
+        model(1, AVERAGES, by_subspaces=1, **{f"novelty_{k}": v for k, v in NOVELTY.items()}),
     ],
+    "like": [SUMMARY],
     "idx": [
         b"\0\0\x08\3" + struct.pack(">3I", 3, 2, 2) + bytes(12),
         b"\0\0\x0d\1" + struct.pack(">I2f", 2, 1, 2),

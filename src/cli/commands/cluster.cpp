@@ -113,6 +113,7 @@ class ClusterCommand : public Command {
     parse_value(word, like_);
     options_ = read_options_like(like_);
     seed = options_.seed;
+    precomputed_ = options_.method == kPrecomputed;
   }
 
   void take_known(std::optional<KnownLabels>& known, RunRecord& run) {
@@ -133,7 +134,8 @@ class ClusterCommand : public Command {
     options_.image_shape = data_.image_shape;
     options_.pixels = data_.pixel_grid;
     options_.columns = data_.columns();
-    take_over(result_, cluster(points, options_));
+    const bool too_few = points.rows() < options_.k.value_or(1);
+    explain_refusal(too_few, data_, [&] { take_over(result_, cluster(points, options_)); });
     if (!profile_.empty() || (!report_.empty() && !data_.image_shape)) {
       traits_ = profile_groups(points, result_.labels, {options_.columns});
     }
@@ -145,6 +147,7 @@ class ClusterCommand : public Command {
             "--save-model"},
            "a precomputed affinity");
     check_graph_options(options_);
+    options_.method = kPrecomputed;
     if (inputs_.size() > 1) throw InputError("--precomputed takes one input");
     GraphDataset graph = read_as_stage(run, [&] { return read_graph(inputs_[0], reading_); });
     run.sizes = {{"points", graph.graph.rows()}};

@@ -38,8 +38,11 @@ class PredictCommand : public Command {
     data = read_as_stage(run, [&] { return read_points(inputs_, reading_); });
     record_sizes(run, data.points());
     if (!data.pixel_grid) refuse({"--map"}, "points that are not pixels; add --pixels");
-    Prediction found = as_stage("predict", run.summary, [&] {
-      return predict_in_full(model, data.points(), {data.columns(), data.pixel_grid});
+    Prediction found;
+    const bool misfit = data.image_shape && data.points().cols() != reading_.model_features;
+    explain_refusal(misfit, data, [&] {
+      const Stage stage("predict", run.summary);
+      found = predict_in_full(model, data.points(), {data.columns(), data.pixel_grid});
     });
     result.labels = std::move(found.labels);
     result.confidence = std::move(found.confidence);
