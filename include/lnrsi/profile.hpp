@@ -17,11 +17,13 @@ struct Trait {
   double effect = 0;
   double mean = 0;  ///< In the group. For a category, the share that has this value.
   double others = 0;
+  bool is_category = false;
 };
 
 struct ProfileOptions {
   Columns columns;
-  int traits = 10;  ///< The most for each group.
+  /// The most for each group. Half of the places go to its high ones, if it has that many.
+  int traits = 10;
   Execution execution;
 };
 
