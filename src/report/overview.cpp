@@ -5,84 +5,63 @@
 #include <cstdint>
 #include <functional>
 #include <iterator>
-#include <numbers>
 #include <numeric>
-#include <span>
+#include <tuple>
 #include <utility>
 
 #include "base/groups.hpp"
 #include "base/job.hpp"
-#include "base/spread.hpp"
-#include "linalg/products.hpp"
+#include "base/random.hpp"
 #include "linalg/quantile.hpp"
 
 namespace lnrsi::report {
 namespace {
 
-constexpr Index kMostShownGroups = 60;
 constexpr Index kShownMembers = 6;
-constexpr Index kSpareCoordinates = 4;
 constexpr Index kAffinitySide = 400;
 /// This share of the cells with any weight is drawn paler than the darkest.
 constexpr double kUnsaturatedShare = 0.95;
-constexpr double kSampledPoints = 5000;
-constexpr double kLeastSampledPerGroup = 20;
 
-/// The points sorted by label, with the rejected ones last.
-struct SortedPoints {
-  std::vector<Index> order;
-  std::vector<Index> place;  ///< The inverse of `order`.
-  std::vector<Index> sizes;
-  std::vector<Index> starts;
-
-  explicit SortedPoints(const Labels& labels) : order(labels.size()), place(labels.size()) {
-    const int k = count_groups(labels);
-    sizes.resize(k + 1);
-    starts.resize(k + 1);
-    for (const int label : labels) ++sizes[label == kRejected ? k : label];
-    std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), Index{0});
-    std::vector<Index> next = starts;
-    for (Index i = 0; i < std::ssize(labels); ++i) {
-      place[i] = next[labels[i] == kRejected ? k : labels[i]]++;
-      order[place[i]] = i;
-    }
+/// The members of each group by ascending label, and then the rejected points.
+std::vector<std::vector<Index>> members_and_rejected(const Labels& labels) {
+  const Labels used = labels_in_use(labels);
+  Labels places = labels;
+  std::ranges::replace(places, kNoData, kRejected);
+  auto members = group_members(places_among(std::move(places), used), std::ssize(used));
+  members.emplace_back();
+  for (Index i = 0; i < std::ssize(labels); ++i) {
+    if (labels[i] == kRejected) members.back().push_back(i);
   }
+  return members;
+}
 
-  [[nodiscard]] std::span<const Index> members(Index group) const {
-    return std::span(order).subspan(starts[group], sizes[group]);
+/// The positions of the `most` largest groups among those, ascending.
+std::vector<Index> largest_groups(const std::vector<std::vector<Index>>& members, Index most) {
+  std::vector<Index> sizes(members.size() - 1);
+  for (std::size_t group = 0; group < sizes.size(); ++group) {
+    sizes[group] = std::ssize(members[group]);
   }
-};
+  return largest_positions(sizes, most);
+}
 
-/// One pass over the edges.
-struct EdgeSums {
-  Matrix cells;
-  Vector degrees;
-  Vector leaks;
-
-  EdgeSums(const Grouping& grouping, const SortedPoints& sorted) {
-    const Index n = std::ssize(grouping.labels);
-    const Index side = std::min(n, kAffinitySide);
-    degrees = leaks = Vector::Zero(n);
-    if (grouping.affinity.rows() != n) return;
-    cells = Matrix::Zero(side, side);
-    std::vector<int> cell(n);
-    Vector widths = Vector::Zero(side);
-    for (Index i = 0; i < n; ++i) ++widths[cell[i] = static_cast<int>(sorted.place[i] * side / n)];
-    parallel_for(side, [&](Index row) {
-      for (Index at = (row * n + side - 1) / side; at < n && at * side / n == row; ++at) {
-        const Index i = sorted.order[at];
-        for (Graph::InnerIterator edge(grouping.affinity, i); edge; ++edge) {
-          cells(row, cell[edge.index()]) += edge.value();
-          degrees[i] += edge.value();
-          if (grouping.labels[edge.index()] != grouping.labels[i]) leaks[i] += edge.value();
-        }
-      }
-    });
-    cells = widths.cwiseInverse().asDiagonal() * cells * widths.cwiseInverse().asDiagonal();
+GroupOverview describe_group(int label, std::vector<Index> members, const Grouping& grouping) {
+  const auto doubt = [&](Index i) {
+    const float score = grouping.outlier_scores.size() > 0 ? grouping.outlier_scores[i] : 0;
+    return std::tuple(grouping.confidence.size() > 0 ? -grouping.confidence[i] : 0,
+                      std::isnan(score) ? HUGE_VALF : score, i);
+  };
+  GroupOverview group{label, std::ssize(members), NAN};
+  if (grouping.confidence.size() > 0) {
+    group.confidence = grouping.confidence(members).cast<double>().mean();
   }
-};
-
-double share_of(double part, double whole) { return whole > 0 ? part / whole : 0; }
+  const auto typical = members.begin() + std::min(kShownMembers, (group.size + 1) / 2);
+  const auto doubtful = typical + std::min(kShownMembers, group.size / 2);
+  std::ranges::partial_sort(members, typical, std::less(), doubt);
+  std::ranges::partial_sort(typical, doubtful, members.end(), std::greater(), doubt);
+  group.typical.assign(members.begin(), typical);
+  group.doubtful.assign(typical, doubtful);
+  return group;
+}
 
 Frame shade_cells(const Matrix& cells) {
   std::vector<double> weights;
@@ -98,58 +77,67 @@ Frame shade_cells(const Matrix& cells) {
   return picture;
 }
 
-GroupOverview describe_group(const Grouping& grouping, const EdgeSums& sums,
-                             std::span<const Index> members) {
-  const bool scored = grouping.outlier_scores.size() == sums.degrees.size();
-  std::vector<std::pair<double, Index>> doubts;
-  double leak = 0;
-  double degree = 0;
-  for (const Index i : members) {
-    const double doubt =
-        scored ? grouping.outlier_scores[i] : share_of(sums.leaks[i], sums.degrees[i]);
-    doubts.emplace_back(std::isnan(doubt) ? HUGE_VAL : doubt, i);
-    leak += sums.leaks[i];
-    degree += sums.degrees[i];
-  }
-  GroupOverview group{grouping.labels[members[0]], std::ssize(members), share_of(leak, degree)};
-  const Index typical = std::min(kShownMembers, (group.size + 1) / 2);
-  const Index doubtful = std::min(kShownMembers, group.size / 2);
-  std::partial_sort(doubts.begin(), doubts.begin() + typical, doubts.end());
-  std::partial_sort(doubts.begin() + typical, doubts.begin() + typical + doubtful, doubts.end(),
-                    std::greater());
-  for (Index j = 0; j < typical + doubtful; ++j) {
-    (j < typical ? group.typical : group.doubtful).push_back(doubts[j].second);
-  }
-  return group;
-}
-
-/// Groups lie along nearly orthogonal directions, which a projection on two axes would pile up.
-/// So each group's direction is sent to its own spoke of a wheel.
-Matrix project_on_spokes(const Grouping& grouping, const std::vector<Index>& sample,
-                         const std::vector<GroupOverview>& groups) {
-  if (grouping.embedding.rows() != std::ssize(grouping.labels) || grouping.embedding.size() == 0) {
-    return {};
-  }
-  const Index spokes = std::ssize(groups) - (groups.back().label == kRejected ? 1 : 0);
-  // Refined groups may differ in later eigenvectors than the first k.
-  const Index dims = std::min<Index>(grouping.k + kSpareCoordinates, grouping.embedding.cols());
-  Matrix directions = Points(grouping.embedding.leftCols(dims)).copy<double>(sample);
-  for (auto row : directions.rowwise()) row.normalize();
-  Matrix projection = Matrix::Zero(dims, 2);
-  for (Index g = 0; g < spokes; ++g) {
-    Vector centre = Vector::Zero(dims);
-    for (Index i = 0; i < directions.rows(); ++i) {
-      if (grouping.labels[sample[i]] == groups[g].label) centre += directions.row(i);
-    }
-    // Two opposite spokes would flatten everything to a line.
-    const double angle = 2 * std::numbers::pi * (g - 0.5) / std::max<Index>(3, spokes);
-    projection.col(0) += std::sin(angle) * centre.normalized();
-    projection.col(1) -= std::cos(angle) * centre.normalized();
-  }
-  return times(directions, projection);
-}
-
 }  // namespace
+
+std::vector<GroupOverview> describe_groups(const Labels& labels, const Grouping& grouping,
+                                           Index most) {
+  auto members = members_and_rejected(labels);
+  std::vector<Index> shown = largest_groups(members, most);
+  std::ranges::stable_sort(shown, std::greater(), [&](Index g) { return members[g].size(); });
+  if (!members.back().empty()) shown.push_back(std::ssize(members) - 1);
+  std::vector<GroupOverview> groups(shown.size());
+  parallel_for(std::ssize(shown), [&](Index g) {
+    const int label = labels[members[shown[g]][0]];
+    groups[g] = describe_group(label, std::move(members[shown[g]]), grouping);
+  });
+  return groups;
+}
+
+Leaves leaves_of(std::span<const Labels> levels, Index most) {
+  const auto members = members_and_rejected(levels.back());
+  const std::vector<Index> kept = largest_groups(members, most);
+  Leaves leaves{.labels = std::vector<Labels>(levels.size()), .of_point = levels.back()};
+  for (int& leaf : leaves.of_point) leaf = leaf < 0 ? leaf : static_cast<int>(kept.size());
+  for (const Index group : kept) {
+    for (const Index i : members[group]) leaves.of_point[i] = static_cast<int>(leaves.sizes.size());
+    leaves.sizes.push_back(std::ssize(members[group]));
+    for (std::size_t level = 0; level < levels.size(); ++level) {
+      leaves.labels[level].push_back(levels[level][members[group][0]]);
+    }
+  }
+  return leaves;
+}
+
+Frame affinity_picture(const Grouping& grouping) {
+  const Index n = std::ssize(grouping.labels);
+  const Index side = std::min(n, kAffinitySide);
+  Labels cell(n);
+  for (Index place = 0; const auto& group : members_and_rejected(grouping.labels)) {
+    for (const Index i : group) cell[i] = static_cast<int>(place++ * side / n);
+  }
+  const auto members = group_members(cell, side);
+  Matrix cells = Matrix::Zero(side, side);
+  Vector scales(side);
+  parallel_for(side, [&](Index row) {
+    scales[row] = 1 / static_cast<double>(members[row].size());
+    for (const Index i : members[row]) {
+      for (Graph::InnerIterator edge(grouping.affinity, i); edge; ++edge) {
+        cells(row, cell[edge.index()]) += edge.value();
+      }
+    }
+  });
+  return shade_cells(scales.asDiagonal() * cells * scales.asDiagonal());
+}
+
+std::vector<Index> sample_of_groups(const Labels& labels, Index most) {
+  std::vector<Index> claims(labels.size());
+  for (const auto& group : members_and_rejected(labels)) {
+    for (const Index i : group) {
+      claims[i] = -std::lround((scrambled(i) >> 32U) * std::sqrt(group.size()));
+    }
+  }
+  return largest_positions(claims, most);
+}
 
 std::vector<Index> largest_positions(const std::vector<Index>& sizes, Index most) {
   std::vector<Index> positions(sizes.size());
@@ -158,34 +146,6 @@ std::vector<Index> largest_positions(const std::vector<Index>& sizes, Index most
   positions.resize(std::min(most, std::ssize(positions)));
   std::ranges::sort(positions);
   return positions;
-}
-
-Overview make_overview(const Grouping& grouping) {
-  const SortedPoints sorted(grouping.labels);
-  const EdgeSums sums(grouping, sorted);
-  Overview overview{.leak = share_of(sums.leaks.sum(), sums.degrees.sum()),
-                    .affinity = shade_cells(sums.cells)};
-  std::vector<Index> shown =
-      largest_positions({sorted.sizes.begin(), sorted.sizes.end() - 1}, kMostShownGroups);
-  shown.push_back(std::ssize(sorted.sizes) - 1);
-
-  std::vector<std::pair<double, Index>> drawn;
-  for (const Index group : shown) {
-    const std::span<const Index> members = sorted.members(group);
-    if (members.empty()) continue;
-    overview.groups.push_back(describe_group(grouping, sums, members));
-    const double wanted =
-        std::max(kLeastSampledPerGroup, kSampledPoints * members.size() / sorted.order.size());
-    // Steps of the golden ratio spread every beginning of the order over the whole group.
-    for (double turn = 0;
-         const Index i : spread_indices(std::ssize(members) - 1, std::lround(wanted))) {
-      drawn.emplace_back(std::fmod(std::numbers::phi * turn++, 1.0), members[i]);
-    }
-  }
-  std::ranges::sort(drawn);
-  for (const auto& [turn, point] : drawn) overview.sample.push_back(point);
-  overview.positions = project_on_spokes(grouping, overview.sample, overview.groups);
-  return overview;
 }
 
 }  // namespace lnrsi::report

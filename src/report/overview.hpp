@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "lnrsi/frame.hpp"
@@ -11,23 +12,33 @@ namespace lnrsi::report {
 struct GroupOverview {
   int label = 0;
   Index size = 0;
-  double leak = 0;  ///< The share of its edge weight that goes to other groups.
+  double confidence = 0;  ///< The mean, or NaN if the grouping has none.
+  /// By confidence, and among equals by outlier score. The most extreme come first.
   std::vector<Index> typical;
   std::vector<Index> doubtful;
 };
 
-struct Overview {
-  /// The largest groups by label, and then the rejected points, if there are any.
-  std::vector<GroupOverview> groups;
-  double leak = 0;  ///< The share of all edge weight that lies between groups.
-  /// The affinity with its points sorted by label. Empty if there is no graph.
-  Frame affinity;
-  /// Points drawn evenly from those groups, in an order whose every beginning covers them all.
-  std::vector<Index> sample;
-  Matrix positions;  ///< The sample's spectral coordinates, projected to the plane.
+/// The label that a page gives a pixel with no data, to tell it from a rejected one.
+inline constexpr int kNoData = -2;
+
+/// The `most` largest groups of `labels`, largest first, and then the rejected points, if any.
+[[nodiscard]] std::vector<GroupOverview> describe_groups(const Labels& labels,
+                                                         const Grouping& grouping, Index most);
+
+/// The largest groups of the finest level, through which a point is coloured at every level.
+struct Leaves {
+  std::vector<Index> sizes;
+  std::vector<Labels> labels;  ///< For each level, the label of each leaf.
+  Labels of_point;             ///< sizes.size() for a point of any smaller group.
 };
 
-[[nodiscard]] Overview make_overview(const Grouping& grouping);
+[[nodiscard]] Leaves leaves_of(std::span<const Labels> levels, Index most);
+
+/// The affinity with its points sorted by label, in grey.
+[[nodiscard]] Frame affinity_picture(const Grouping& grouping);
+
+/// Up to `most` points, ascending, among which small groups have more than their share.
+[[nodiscard]] std::vector<Index> sample_of_groups(const Labels& labels, Index most);
 
 /// The positions of the `most` largest sizes, ascending.
 [[nodiscard]] std::vector<Index> largest_positions(const std::vector<Index>& sizes, Index most);

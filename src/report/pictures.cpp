@@ -50,13 +50,13 @@ Frame thumbnail(const Points& images, Index row, ImageShape shape) {
   return shrink(picture, kThumbnailPixels);
 }
 
-std::string encode_pixels(const Frame& frame) {
+std::string base64(std::span<const std::uint8_t> bytes) {
   constexpr std::string_view kDigits =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string encoded;
   unsigned bits = 0;
   unsigned held = 0;
-  for (const std::uint8_t byte : frame.pixels) {
+  for (const std::uint8_t byte : bytes) {
     bits = bits << 8U | byte;
     for (held += 8; held >= 6; held -= 6) encoded += kDigits[bits >> (held - 6) & 63U];
   }

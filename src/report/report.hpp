@@ -14,11 +14,15 @@ namespace lnrsi::report {
 
 /// What was grouped. Every part may be left out.
 struct Subject {
-  Points images;  ///< Shown as thumbnails when image_shape is set.
+  /// Shown as thumbnails when image_shape is set, and otherwise by what sets each group apart.
+  Points points;
+  Columns columns;
   std::optional<ImageShape> image_shape;
+  std::optional<ImageShape> pixel_grid;
   Points tracks;  ///< n x 2F.
   std::span<const std::string> names;
   const NamedLabels* truth = nullptr;
+  std::span<const Labels> levels;  ///< From group_levels().
 };
 
 [[nodiscard]] std::string grouping_page(const RunRecord& run, const Grouping& grouping,

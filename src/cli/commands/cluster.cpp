@@ -92,10 +92,13 @@ class ClusterCommand : public Command {
     outputs.add_summary(json, run);
     outputs.add(report_, [&](auto& file) {
       file.write(report::grouping_page(run, result_,
-                                       {.images = data_.points(),
+                                       {.points = data_.points(),
+                                        .columns = data_.columns(),
                                         .image_shape = data_.image_shape,
+                                        .pixel_grid = data_.pixel_grid,
                                         .names = data_.names,
-                                        .truth = data_.truth ? &*data_.truth : nullptr}));
+                                        .truth = data_.truth ? &*data_.truth : nullptr,
+                                        .levels = levels_}));
     });
 
     precomputed_ || reading_.distances ? cut_graph(run) : cluster_points(run);
@@ -136,9 +139,7 @@ class ClusterCommand : public Command {
     options_.columns = data_.columns();
     const bool too_few = points.rows() < options_.k.value_or(1);
     explain_refusal(too_few, data_, [&] { take_over(result_, cluster(points, options_)); });
-    if (!profile_.empty() || (!report_.empty() && !data_.image_shape)) {
-      traits_ = profile_groups(points, result_.labels, {options_.columns});
-    }
+    if (!profile_.empty()) traits_ = profile_groups(points, result_.labels, {options_.columns});
   }
 
   void cut_graph(RunRecord& run) {

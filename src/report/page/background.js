@@ -17,10 +17,3 @@ function sharesCard() {
   return card("shares", "Foreground over time", "The share of each frame that moves. A sudden " +
     "peak may be a change of light or a jolt of the camera.", plot, "wide");
 }
-
-function videoDoubts() {
-  const [frame, share] = data.shares.reduce((best, pair) => (pair[1] > best[1] ? pair : best));
-  if (share <= 0.5) return [];
-  return [`${percent(share)} of frame ${whole(frame + 1)} is foreground. The method needs a fixed ` +
-    "camera, and a background that is mostly in view."];
-}

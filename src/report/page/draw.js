@@ -3,8 +3,7 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const run = data.run;
 const REJECTED = -1;
-const PALETTE = ["#2563a8", "#e07b1a", "#2e9150", "#cf3a3a", "#8659b8",
-  "#8a5a44", "#d963b0", "#17a5b5", "#a3a019", "#27324a"];
+const NO_DATA = -2;
 
 function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -35,6 +34,9 @@ const whole = (value) => value.toLocaleString("en");
 const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.1 ? 2 : 1)}%`;
 const spaced = (key) => key.replaceAll("_", " ");
+/** The places of some names, with "9" before "10". */
+const inNaturalOrder = (names) =>
+  [...names.keys()].sort((a, b) => names[a].localeCompare(names[b], "en", { numeric: true }));
 
 function brief(value) {
   if (typeof value !== "number") return String(value);
@@ -43,20 +45,19 @@ function brief(value) {
   return Math.abs(rounded) < 1e-3 || Math.abs(rounded) >= 1e6 ? rounded.toExponential() : `${rounded}`;
 }
 
-function colour(label) {
-  if (label === REJECTED) return "#9aa3af";
-  return PALETTE[label] ?? `hsl(${(label * 137.5) % 360} 60% ${label % 2 ? 38 : 55}%)`;
-}
-
-function groupName(label) {
-  return element("span", { className: "tight" },
-    element("span", { className: "swatch", style: `background: ${colour(label)}` }),
-    label === REJECTED ? "rejected" : `${label}`);
-}
-
-function bar(share, fill) {
+function bar(share, fill = "var(--accent)") {
   return element("div", { className: "bar" },
     element("div", { style: `width: ${100 * share}%; background: ${fill}` }));
+}
+
+/** The whole numbers that report.cpp packed. */
+function unpacked({ width, bytes }) {
+  const letters = atob(bytes);
+  return Array.from({ length: letters.length / width }, (_, i) => {
+    let value = 0;
+    for (let byte = width - 1; byte >= 0; byte--) value = 256 * value + letters.charCodeAt(width * i + byte);
+    return value + NO_DATA;
+  });
 }
 
 function picture({ width, height, channels, pixels }, title) {
@@ -72,13 +73,13 @@ function picture({ width, height, channels, pixels }, title) {
 }
 
 /** A canvas for rows of x, y pairs, with a function that puts such a pair on it. */
-function plane(rows, title, size, margin, square) {
+function plane(rows, title, size, margin, leastHeight = 0) {
   const extent = [1, 1];
   for (const row of rows) row.forEach((v, j) => (extent[j % 2] = Math.max(extent[j % 2], v ?? 0)));
   const scale = (size - 2 * margin) / Math.max(...extent);
-  const [width, height] = extent.map((side) => (square ? size : side * scale + 2 * margin));
-  const canvas = element("canvas", { width, height, title, role: "img" });
-  canvas.className = square ? "square" : "plane";
+  const width = leastHeight > 0 ? size : extent[0] * scale + 2 * margin;
+  const height = Math.max(leastHeight, extent[1] * scale + 2 * margin);
+  const canvas = element("canvas", { width, height, ariaLabel: title, role: "img", className: "plane" });
   const place = (x, y) =>
     [width / 2 + (x - extent[0] / 2) * scale, height / 2 + (y - extent[1] / 2) * scale];
   return { canvas, pen: canvas.getContext("2d"), place };

@@ -1,134 +1,129 @@
-// What a grouping looks like, and what about it calls for care.
+// The groups of the chosen level: what sets each apart, its examples, and how they meet the truth.
 
-const WEAK_GAP = 1.25; // The ratio of the eigenvalues on either side of k.
-const HIGH_LEAK = 0.25;
-const SMALL_GROUP = 0.05; // Of the mean group size.
-const MANY_REJECTED = 0.2;
-const HIGH_ERROR = 0.1;
+const GROUPS_AT_FIRST = 20;
+const TRAITS_AT_FIRST = 6;
+const MOST_RELATIVES = 12;
 
-const realGroups = () => data.groups.filter((group) => group.label !== REJECTED);
-const labelList = (groups) =>
-  `${groups.length === 1 ? "Group" : "Groups"} ${groups.map((group) => group.label).join(", ")}`;
+const members = new Map(data.members?.map((member) => [member.row, member]));
 
-function groupDoubts() {
-  const doubts = [];
-  if (run.scores?.error > HIGH_ERROR) {
-    doubts.push(`${percent(run.scores.error)} of the points disagree with the true labels.`);
-  }
-  // Motions are settled by their geometry; the spectrum only proposes them.
-  const [last, next] = data.tracks ? [] : data.eigenvalues.slice(run.k - 1, run.k + 1);
-  if (next === 0) {
-    doubts.push(`The graph falls into more than ${counted(run.k, "piece")}, so nothing in it says ` +
-      "which pieces belong together.");
-  } else if (next < WEAK_GAP * last) {
-    doubts.push(`The spectrum has no clear gap after ${counted(run.k, "group")}. Another number ` +
-      "of groups may fit as well, and some groups may be split or merged.");
-  }
-  const leaky = realGroups().filter((group) => group.leak > HIGH_LEAK);
-  if (leaky.length > 0) {
-    doubts.push(`${labelList(leaky)}: over ${100 * HIGH_LEAK}% of the links, by weight, lead to ` +
-      "other groups, so the borders are uncertain.");
-  }
-  const small = realGroups().filter((group) => group.size < (SMALL_GROUP * data.count) / run.k);
-  if (small.length > 0) {
-    doubts.push(`${labelList(small)}: under ${100 * SMALL_GROUP}% of the average size. Stray ` +
-      "points may have taken the place of a real group.");
-  }
-  if (run.rejected > MANY_REJECTED * data.count) {
-    doubts.push(`${percent(run.rejected / data.count)} of the points fit no group.`);
-  }
-  return doubts;
-}
-
-function affinityCard() {
-  if (!data.affinity) return null;
-  const canvas = picture(data.affinity, "The affinity, sorted by group");
-  canvas.className = "square";
-  return card("affinity", "Affinity", "Links between points, sorted by group. Clean groups are " +
-    `dark blocks on the diagonal; ${percent(data.leak)} of the weight lies outside them.`, canvas);
-}
-
-function spectrumCard() {
-  if (data.eigenvalues.length === 0) return null;
-  const plot = chart(data.eigenvalues.map((value, i) => [i + 1, value]),
-    { xTitle: "eigenvalue number", dots: true, mark: { x: run.k + 0.5, text: `k = ${run.k}` } });
-  const candidates = run.k_candidates.slice(0, 5).map(({ k, score }) => `${k} (${brief(score)})`);
-  return card("spectrum", "Spectrum", "The smallest eigenvalues of the graph's Laplacian. A jump " +
-    "just after the dashed line supports this number of groups.",
-    [plot, candidates.length > 0 &&
-      element("p", {}, `k was estimated. Candidates and their scores: ${candidates.join(", ")}.`)]);
-}
-
-function embeddingCard() {
-  if (data.positions.length === 0) return null;
-  const [size, spread] = [900, 30];
-  const { canvas, pen, place } = plane(data.positions, "The embedding", size, 2.4 * spread, true);
-  const sums = new Map();
-  pen.globalAlpha = data.positions.length > 1000 ? 0.5 : 0.8;
-  data.positions.forEach((position, i) => {
-    const label = data.sample_labels[i];
-    const [x, y] = place(...position);
-    // A sunflower pattern parts the points that coincide.
-    const [radius, angle] = [spread * Math.sqrt((i * 0.7548777) % 1), i * 2.399963];
-    dot(pen, [x + radius * Math.cos(angle), y + radius * Math.sin(angle)], 4, colour(label));
-    const [sumX, sumY, count] = sums.get(label) ?? [0, 0, 0];
-    sums.set(label, [sumX + x, sumY + y, count + 1]);
+function examples(title, rows) {
+  if (rows.length === 0) return null;
+  const shown = rows.map((row) => {
+    const { name = rowName(row), picture: pixels } = members.get(row) ?? {};
+    return pixels ? picture(pixels, name) : element("span", {}, name);
   });
-  Object.assign(pen, { globalAlpha: 1, textAlign: "center", textBaseline: "middle", lineWidth: 7,
-    font: `bold ${sums.size > 20 ? 24 : 34}px sans-serif`, strokeStyle: "white", fillStyle: "#1c2430" });
-  sums.delete(REJECTED);
-  for (const [label, [x, y, count]] of sums) {
-    pen.strokeText(label, x / count, y / count);
-    pen.fillText(label, x / count, y / count);
-  }
-  const shown = data.positions.length;
-  return card("embedding", "Embedding",
-    `Spectral coordinates${shown < data.count ? ` of ${whole(shown)} points` : ""}, each group ` +
-    "on its own spoke, slightly scattered. Points between groups are in doubt.", canvas);
+  return chipLine(title, shown);
 }
 
-function memberList(members) {
-  const name = (member) => member.name ?? `row ${member.row}`;
-  return element("div", { className: members[0]?.picture ? "members pictures" : "members" },
-    members.map((m) => (m.picture ? picture(m.picture, name(m)) : element("span", {}, name(m)))));
+const chipLine = (title, chips) => chips.length > 0 &&
+  element("div", { className: `line ${title.toLowerCase()}` }, element("span", {}, title),
+    element("div", { className: "chips" }, chips));
+
+/** Both numbers, with enough digits to tell them apart. */
+function comparison(mean, others, isShare) {
+  if (isShare) return `${Math.round(100 * mean)}% vs ${Math.round(100 * others)}%`;
+  const largest = Math.max(Math.abs(mean), Math.abs(others));
+  const digits = Math.min(7, Math.max(3, 2 + Math.floor(Math.log10(largest / Math.abs(mean - others)))));
+  const notation = largest < 1e-4 || largest >= 1e9 ? "scientific" : "standard";
+  const { format } = new Intl.NumberFormat("en", { maximumSignificantDigits: digits, notation });
+  return `${format(mean)} vs ${format(others)}`;
+}
+
+function traitList(traits) {
+  const name = (feature) => (data.named_columns ? feature : `${data.pixels ? "band" : "column"} ${feature}`);
+  if (data.sparse) {
+    const chips = (sign) => traits.filter(([, effect]) => sign * effect > 0).map(([feature, , ...numbers]) =>
+      element("span", { title: comparison(...numbers) }, name(feature)));
+    return [chipLine("High", chips(1)), chipLine("Low", chips(-1))];
+  }
+  const cells = ([feature, effect, ...numbers]) => {
+    const length = 50 * Math.min(1, Math.abs(effect) / 3);
+    return [
+      element("span", {}, name(feature)),
+      element("div", { className: "effect", title: `${effect} standard deviations` },
+        element("div", { className: effect > 0 ? "above" : "below",
+          style: `width: ${length}%; margin-left: ${effect > 0 ? 50 : 50 - length}%` })),
+      element("span", {}, comparison(...numbers)),
+    ];
+  };
+  const grid = (some) => element("div", { className: "traits" }, some.flatMap(cells));
+  const rest = traits.slice(TRAITS_AT_FIRST);
+  return [grid(traits.slice(0, TRAITS_AT_FIRST)),
+    rest.length > 0 && element("details", {}, element("summary", {}, `${rest.length} more`), grid(rest))];
+}
+
+/** How a group of another level stands to the result's. */
+function relatives(label) {
+  const own = [...sizesAt(ownLevel, (leaf) => labelOf(leaf) === label).keys()].sort((a, b) => a - b);
+  if (view.level.own || own.length === 0) return null;
+  const names = own.slice(0, MOST_RELATIVES).map((other) => shortName(other, ownLevel)).join(", ");
+  if (own.length > 1) {
+    return `joins the result's groups ${names}` +
+      (own.length > MOST_RELATIVES ? ` and ${whole(own.length - MOST_RELATIVES)} more` : "");
+  }
+  const split = sizesAt(view.level, (leaf) => ownLevel.labels[leaf] === own[0]).size > 1;
+  return `${split ? "part" : "all"} of the result's group ${names}`;
+}
+
+function groupEntry({ label, size, confidence, traits = [], typical = [], doubtful = [] }) {
+  const grouped = data.count - (data.pixels?.blank ?? 0);
+  const facts = [`${counted(size, MEMBER)}, ${percent(size / grouped)}`,
+    confidence !== undefined && label !== REJECTED && `confidence ${confidence.toFixed(2)}`,
+    relatives(label)];
+  const name = element("button", { ariaPressed: label === view.focus, onclick: () => toggleFocus(label) },
+    groupName(label));
+  return element("article", { className: label === view.focus ? "chosen" : "" },
+    element("h3", {}, name, element("span", {}, facts.filter(Boolean).join(" · "))), traitList(traits),
+    label === REJECTED ? examples("Worst", doubtful)
+      : [examples("Typical", typical), examples("Doubtful", doubtful)]);
 }
 
 function groupsCard() {
-  const largest = Math.max(...data.groups.map((group) => group.size));
-  const rows = data.groups.map((group) => [
-    groupName(group.label),
-    element("div", { className: "tight" }, whole(group.size),
-      bar(group.size / largest, colour(group.label))),
-    element("span", { className: "tight" }, percent(group.leak)),
-    memberList(group.typical),
-    memberList(group.doubtful),
-  ]);
-  const shown = realGroups().length;
+  const list = element("div", {});
+  let most = GROUPS_AT_FIRST;
+  const draw = () => {
+    const { groups, k } = view.level;
+    const listed = groups.filter(({ label }) => label !== REJECTED).length;
+    const shown = groups.filter(({ label }, i) => i < most || label === REJECTED || label === view.focus);
+    const more = element("button", { className: "more", onclick: () => draw((most = Infinity)) },
+      `Show ${listed < k ? `the ${whole(listed)} largest of` : "all"} ${whole(k)} groups`);
+    list.replaceChildren(...shown.map(groupEntry));
+    if (shown.length < groups.length) list.append(more);
+    else if (listed < k) list.append(element("p", {}, `${counted(k - listed, "smaller group")} left out.`));
+  };
+  watch(draw);
+  const profiled = levels.some(({ groups }) => groups[0]?.traits?.length > 0);
+  const features = data.sparse ? "Features are high or low against the other groups. "
+    : "Each feature shows its mean in the group vs that in the rest. ";
+  const ranking = data.confidence_bars ? "have the most confidence, and doubtful ones the least"
+    : "fit their group best, and doubtful ones worst";
   return card("groups", "Groups",
-    (shown < run.k ? `The ${shown} largest of ${whole(run.k)} groups. ` : "") +
-    "Typical members fit their group best, and doubtful ones worst. Rows are counted from 1.",
-    table(["Group", "Size", "Links to others", "Typical", "Doubtful"], rows), "wide");
+    `The largest first. ${profiled ? features : ""}Typical members ${ranking}. ` +
+    `${data.pixels ? "x and y" : "Rows"} are counted from 1.`, list);
 }
 
-function confusionCard() {
-  if (!data.confusion) return null;
-  const { classes, rows, whole: complete } = data.confusion;
+function confusionTable({ classes, rows }) {
   // Groups follow their matches, with the unmatched last, which puts agreement on the diagonal.
-  const byName = new Intl.Collator("en", { numeric: true }).compare;
-  const columns = [...classes.keys()].sort((a, b) => byName(classes[a], classes[b]));
+  const columns = inNaturalOrder(classes);
   const rank = ({ match }) => (match === undefined ? columns.length : columns.indexOf(match));
   const lines = rows.sort((a, b) => rank(a) - rank(b)).map(({ label, counts, match }) => {
     const total = counts.reduce((sum, count) => sum + count, 0) || 1;
-    return [groupName(label), ...columns.map((column) => {
+    return [element("th", {}, groupName(label)), ...columns.map((column) => {
       const count = counts[column];
       const tint = column === match ? "46 145 80" : "207 58 58";
       const style = `background: rgb(${tint} / ${0.55 * Math.sqrt(count / total)})`;
       return element("td", { className: column === match ? "match" : "", style }, count || "");
     })];
   });
-  return card("confusion", "Against the truth",
-    "Groups found (rows) and true labels (columns). Green is the best one-to-one matching, and " +
-    `red counts as error.${complete ? "" : " Only the largest are shown."}`,
-    table(["Group", ...columns.map((column) => classes[column])], lines),
-    classes.length > 6 ? "wide" : "");
+  return table(["", ...columns.map((column) => classes[column])], lines);
+}
+
+function confusionCard() {
+  if (!ownLevel.confusion) return null;
+  const holder = element("div", {});
+  watch(() => holder.replaceChildren(confusionTable(view.level.confusion),
+    view.level.confusion.whole ? "" : element("p", {}, "Only the largest are shown.")));
+  return card("confusion", "Against the truth", "Groups found (rows) and true labels (columns), " +
+    "for the points that have one. Green is the best one-to-one matching, and red counts as error.",
+    holder, "wide");
 }

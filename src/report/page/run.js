@@ -6,6 +6,7 @@ const ENDINGS = {
   iteration_limit: "reached its limit without converging",
   breakdown: "broke down",
 };
+const WARNING_SUBJECTS = { groups: "groups", convergence: "solver" };
 
 const sentence = (words) => words.charAt(0).toUpperCase() + words.slice(1).replace(/\.?$/, ".");
 const bullets = (lines) => element("ul", {}, lines.map((line) => element("li", {}, line)));
@@ -13,17 +14,21 @@ const factList = (facts) => element("dl", {}, facts.map(([name, value]) =>
   element("div", {}, element("dt", {}, name), element("dd", {}, value))));
 
 function headline() {
-  if (!data.groups) return `Background of ${counted(data.shares.at(-1)[0] + 1, "frame")}`;
-  const [group, member] = data.tracks ? ["motion", "track"] : ["group", "point"];
-  return `${counted(run.k, group)} in ${counted(data.count, member)}`;
+  if (!data.levels) return `Background of ${counted(data.shares.at(-1)[0] + 1, "frame")}`;
+  return `${counted(run.k, data.tracks ? "motion" : "group")} in ${counted(data.count, MEMBER)}`;
 }
 
 function header() {
   const more = data.input_count - run.inputs.length;
   const inputs = run.inputs.join(", ") + (more > 0 ? ` and ${whole(more)} more` : "");
-  const facts = Object.entries(run)
-    .filter(([key, value]) => typeof value === "number" && (key !== "rejected" || value > 0))
-    .map(([key, value]) => [key === "k" ? "groups" : spaced(key), whole(value)]);
+  const { k, rejected = 0, agreement, ...sizes } = run;
+  const facts = Object.entries(sizes).filter(([, value]) => typeof value === "number")
+    .map(([key, value]) => [spaced(key), whole(value)]);
+  const blank = data.pixels?.blank ?? 0;
+  if (k !== undefined) facts.push([run.k_candidates.length > 0 ? "groups, estimated" : "groups", whole(k)]);
+  if (rejected > blank) facts.push(["rejected", whole(rejected - blank)]);
+  if (blank > 0) facts.push(["without data", whole(blank)]);
+  if (agreement !== undefined) facts.push(["agreement", agreement.toFixed(2)]);
   if (run.scores) {
     const { error, nmi, ari } = run.scores;
     facts.push(["error", percent(error)], ["NMI", nmi.toFixed(3)], ["ARI", ari.toFixed(3)]);
@@ -35,19 +40,21 @@ function header() {
 }
 
 function trustCard() {
-  const doubts = [...run.warnings.map(sentence), ...(data.groups ? groupDoubts() : videoDoubts())];
-  if (doubts.length > 0) return card("trust", "Reasons for care", "", bullets(doubts), "wide caution");
+  const warnings = run.warnings.map((warning, i) => {
+    const subject = WARNING_SUBJECTS[run.warning_kinds[i]];
+    return element("span", {}, sentence(warning), subject && element("small", {}, subject));
+  });
+  const notes = run.notes.length > 0 && element("div", { id: "notes" }, bullets(run.notes.map(sentence)));
+  if (warnings.length > 0) {
+    return card("trust", "Reasons for care", "", [bullets(warnings), notes], "caution");
+  }
   return card("trust", "No warnings", "The run's own checks found nothing amiss. They cannot " +
-    "tell whether this result is the one that you are looking for, so look it over.", null, "wide");
-}
-
-function notesCard() {
-  return run.notes.length > 0 && card("notes", "Notes", "", bullets(run.notes.map(sentence)), "wide");
+    "tell whether this result is the one that you are looking for, so look it over.", notes);
 }
 
 function convergenceCard() {
   const ending = run.convergence;
-  if (!ending) return card("convergence", "Convergence", "No solver reported any iterations.", null);
+  if (!ending) return null;
   const residual = Math.max(ending.primal_residual, ending.dual_residual);
   const plot = data.history.length > 1 && chart(data.history.map(([i, value]) => [i + 1, value]),
     { xTitle: "residual at each check", log: true, height: 200 });
@@ -62,7 +69,7 @@ function stagesCard() {
   return card("stages", "Time", "", table([], stages.map(([stage, seconds]) => [
     element("th", {}, stage),
     element("span", { className: "tight" }, time(seconds)),
-    bar(seconds / longest, PALETTE[0]),
+    bar(seconds / longest),
   ])));
 }
 
@@ -71,9 +78,17 @@ function settingsCard() {
   return settings.length > 0 && card("settings", "Settings", "", factList(settings));
 }
 
-const results = data.groups
-  ? [tracksCard(), affinityCard(), spectrumCard(), embeddingCard(), groupsCard(), confusionCard()]
-  : [framesCard(), sharesCard()];
+function groupingCards() {
+  const maps = element("div", { className: "maps" }, pixelsCard(), mapCard());
+  return [
+    agreementCard(), tracksCard(),
+    element("div", { className: "explorer" }, controls(), treeCard(),
+      maps.hasChildNodes() && maps, groupsCard(), confusionCard()),
+    candidatesCard(), countsCard(), affinityCard(), spectrumCard(),
+  ];
+}
+
+const results = data.levels ? groupingCards() : [framesCard(), sharesCard()];
 document.title = `${headline()} - lnrsi`;
 document.body.append(header(), element("main", {},
-  trustCard(), results, convergenceCard(), stagesCard(), settingsCard(), notesCard()));
+  trustCard(), results, stagesCard(), convergenceCard(), settingsCard()));
