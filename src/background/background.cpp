@@ -1,6 +1,7 @@
 #include "lnrsi/background.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "background/camera.hpp"
 #include "background/separation.hpp"
@@ -71,7 +72,9 @@ class Separator {
           text("the camera moves, first in the window that starts at frame ", *first_travel_,
                ", and the masks are wrong while it does; ", kTravelRemedy));
     } else if (share > kSuspectForeground) {
-      summary_.warnings.emplace_back("much of the picture is foreground; is the camera fixed?");
+      summary_.warnings.push_back(text(std::lround(100 * share),
+                                       "% of the picture is foreground; unless the scene is that "
+                                       "crowded, the video has cuts or its camera moves"));
     }
     if (frames_ < kFewFrames) {
       summary_.warnings.push_back(

@@ -13,6 +13,7 @@
 #include "rpca/noisy_fit.hpp"
 #include "rpca/pursuit.hpp"
 #include "rpca/regression.hpp"
+#include "rpca/variation.hpp"
 
 namespace lnrsi {
 namespace {
@@ -77,16 +78,19 @@ Factors turned_back(Factors factors) {
 /// A sample of the rows, in its columns' sizes, and the convex solver's answer for it.
 struct ConvexFit {
   Matrix data;
+  Variation varying;
   Vector sizes;
   double weight = 0;  ///< For all the rows.
   RpcaResult parts;
   Convergence ending;
 };
 
-/// The solver stops early once it keeps having more than `freedom` unknowns for each entry.
+/// The solver stops early once it keeps having more than `freedom` unknowns for each entry that
+/// varies.
 ConvexFit fit_convex(const Layout& layout, Index rows, double observed,
                      std::optional<double> freedom, RpcaOptions options) {
   ConvexFit fit{layout.sample(rows)};
+  fit.varying = find_variation(fit.data);
   fit.sizes = column_sizes(fit.data, kSizedRows);
   // A given weight or noise speaks of the data as it is.
   if (options.weight || options.noise > 0) fit.sizes.setConstant(median_of(fit.sizes));
@@ -101,7 +105,7 @@ ConvexFit fit_convex(const Layout& layout, Index rows, double observed,
   const double weight = fit.weight * std::sqrt(static_cast<double>(layout.rows()) / rows);
   // A sample's own errors reach every row through the components.
   if (rows < layout.rows()) options.tolerance /= kDroppedTolerances;
-  if (freedom) *freedom *= observed * fit.data.size();
+  if (freedom) *freedom *= observed * fit.varying.rows.size() * fit.varying.columns.size();
   fit.parts = pursue_components(fit.data, std::clamp(weight, kLeastUsefulWeight, kMostUsefulWeight),
                                 options, freedom);
   fit.ending = *std::move(fit.parts.summary.convergence);
@@ -135,7 +139,7 @@ RpcaResult decompose(const Points& points, const Layout& layout, double observed
                      const RpcaOptions& options) {
   const bool by_entry = options.norm == ErrorNorm::l1;
   const bool seeks_noise = may_have_noise(points.rows(), points.cols(), options);
-  auto [data, sizes, weight, convex, ending] =
+  auto [data, varying, sizes, weight, convex, ending] =
       fit_enough_rows(layout, observed, seeks_noise, options);
   RpcaResult result = std::move(convex);
   const bool refits = options.noise > 0 || ending.status == Status::planned_stop ||
@@ -146,7 +150,12 @@ RpcaResult decompose(const Points& points, const Layout& layout, double observed
   if (refits) {
     RpcaOptions scaled = options;
     if (options.noise) scaled.noise = *options.noise / sizes[0];
-    NoisyFit fit = fit_beside_noise(data, std::exchange(result, {}), scaled, ending);
+    if (by_entry && std::ssize(varying.rows) < data.rows()) {  // All rows are regressed below.
+      for (Matrix* part : {&data, &result.low_rank})
+        *part = Matrix((*part)(varying.rows, Eigen::all));
+    }
+    NoisyFit fit =
+        fit_beside_noise(data, varying.columns, std::exchange(result, {}), scaled, ending);
     factors = std::move(fit.factors);
     factors.units.array() *= sizes.array();
     if (factors.has_noise)

@@ -5,6 +5,7 @@
 #include "base/random.hpp"
 #include "linalg/quantile.hpp"
 #include "rpca/factors.hpp"
+#include "rpca/variation.hpp"
 
 namespace lnrsi {
 namespace {
@@ -15,15 +16,28 @@ constexpr Index kFewestForNoise = 3;
 /// at least this many entries.
 constexpr Index kSampledPerColumn = 8;
 constexpr Index kLeastSampledEntries = 400'000;
-/// Columns are in several units if the largest, or a quarter of them, are this far from the median.
-constexpr double kOtherUnit = 30;
+/// Columns are in several units if the largest is this many times the median, or the upper quartile
+/// this many times the lower.
+constexpr double kOtherUnit = 100;
+constexpr double kSeveralUnits = 6;
 constexpr Index kRoughlySizedRows = 9;
 
+/// Those two ratios of the varying columns' sizes, each over its limit.
+Eigen::Array2d disparities(const Matrix& rows, const std::vector<Index>& varying) {
+  Vector sizes = column_sizes(rows, kRoughlySizedRows)(varying);
+  const auto at = [&](double share) { return quantile_in_place(sizes, share); };
+  return {at(1) / at(0.5) / kOtherUnit, at(0.75) / at(0.25) / kSeveralUnits};
+}
+
+/// A unit scales both a column's values and their changes. Dark pixels differ from bright ones only
+/// in the first, and busy ones only in the second.
 bool is_in_one_unit(const Points& points) {
-  Vector sizes = column_sizes(points, kRoughlySizedRows);
-  const double median = quantile_in_place(sizes, 0.5);
-  return sizes.maxCoeff() / kOtherUnit < median &&
-         quantile_in_place(sizes, 0.25) > median / kOtherUnit;
+  const Matrix rows = points.copy<double>(Random(0).sample(points.rows(), kRoughlySizedRows));
+  const std::vector<Index> varying = find_variation(rows).columns;
+  const Eigen::Array<bool, 2, 1> alike = disparities(rows, varying) < 1;
+  if (alike.all()) return true;
+  const Matrix changes = rows.topRows(rows.rows() - 1) - rows.bottomRows(rows.rows() - 1);
+  return (alike || disparities(changes, varying) < 1).all();
 }
 
 }  // namespace

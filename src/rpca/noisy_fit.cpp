@@ -88,15 +88,18 @@ Vector rounding_noise(const Matrix& data) {
 
 /// A column's unit is the error with which the others predict it. Its residual alone would shrink
 /// as it drew a component to itself, and so draw it further.
-void measure_noise(const Matrix& data, const Matrix& low_rank, const Vector& least, NoisyFit& fit) {
+void measure_noise(const Matrix& data, const Matrix& low_rank, const std::vector<Index>& varying,
+                   const Vector& least, NoisyFit& fit) {
   const Matrix& right = fit.factors.right;
   const double free_rows = std::max<double>(1, data.rows() - right.rows()) / data.rows();
   const Eigen::ArrayXd free_shares = (1 - right.colwise().squaredNorm().array()).max(1e-6);
-  const Vector units =
+  const Vector measured =
       residual_deviations(data, low_rank).array() / free_shares / std::sqrt(free_rows);
-
+  const double usual = median_of(Vector(measured(varying)));
+  Vector units = measured.cwiseMax(usual);
+  units(varying) = measured(varying);
   fit.factors.units =
-      units.cwiseMin(kNoisiestColumn).cwiseMax(kCalmestColumn * median_of(units)).cwiseMax(least);
+      units.cwiseMin(kNoisiestColumn).cwiseMax(kCalmestColumn * usual).cwiseMax(least);
   fit.noise = fit.factors.units.array() * free_shares.sqrt();
 }
 
@@ -168,8 +171,10 @@ Factors down_to_widest_gap(const RpcaResult& rough) {
 
 class NoisyFitter {
  public:
-  NoisyFitter(const Matrix& data, Factors start, const RpcaOptions& options, Convergence& ending)
+  NoisyFitter(const Matrix& data, const std::vector<Index>& varying, Factors start,
+              const RpcaOptions& options, Convergence& ending)
       : data_(data),
+        varying_(varying),
         options_(options),
         ending_(ending),
         fit_{std::move(start)},
@@ -236,7 +241,7 @@ class NoisyFitter {
   /// Returns how far the fit moved, in units.
   double step(Index most_rank, bool is_rough) {
     Factors& factors = fit_.factors;
-    measure_noise(data_, low_rank_, least_units_, fit_);
+    measure_noise(data_, low_rank_, varying_, least_units_, fit_);
     if (options_.noise) {
       fit_.noise.setConstant(
           std::max(*options_.noise, std::min(highest_noise_, median_of(fit_.noise))));
@@ -272,11 +277,11 @@ class NoisyFitter {
   }
 
   const Matrix& data_;
+  const std::vector<Index>& varying_;
   const RpcaOptions& options_;
   Convergence& ending_;
   NoisyFit fit_;
   Matrix low_rank_;
-
   Vector least_units_;
   PartialSvd<double> partial_svd_;
   Vector values_;  ///< All those above the noise at the last step.
@@ -286,13 +291,13 @@ class NoisyFitter {
 
 }  // namespace
 
-NoisyFit fit_beside_noise(const Matrix& data, RpcaResult rough, const RpcaOptions& options,
-                          Convergence& ending) {
+NoisyFit fit_beside_noise(const Matrix& data, const std::vector<Index>& varying, RpcaResult rough,
+                          const RpcaOptions& options, Convergence& ending) {
   Factors start = down_to_widest_gap(rough);
   rough = {};
   ending.status = Status::converged;
   ending.dual_residual = 0;
-  return NoisyFitter(data, std::move(start), options, ending).run();
+  return NoisyFitter(data, varying, std::move(start), options, ending).run();
 }
 
 }  // namespace lnrsi

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "rpca/factors.hpp"
 
 namespace lnrsi {
@@ -15,7 +17,9 @@ struct NoisyFit {
 /// The data's columns are of about unit size, and options.noise is in that unit. `rough` is the
 /// convex solver's answer, whose `ending` is carried on. Only its components down to the widest gap
 /// are trusted: it bends weaker ones to fit runs of errors, such as a video's foreground.
-[[nodiscard]] NoisyFit fit_beside_noise(const Matrix& data, RpcaResult rough,
-                                        const RpcaOptions& options, Convergence& ending);
+/// Columns that are not among the `varying` take at least the usual noise of those.
+[[nodiscard]] NoisyFit fit_beside_noise(const Matrix& data, const std::vector<Index>& varying,
+                                        RpcaResult rough, const RpcaOptions& options,
+                                        Convergence& ending);
 
 }  // namespace lnrsi

@@ -186,6 +186,36 @@ TEST(Rpca, ColumnsInOtherUnitsGiveTheSameSplit) {
   }
 }
 
+TEST(Rpca, AWideTableMayHaveSeveralUnitsToo) {
+  Random random(11);
+  const auto [truth, noisy, data] = NoisyProblem(50, 200, 2, 0.05, random);
+  const Vector units = (1.5 * random.normal_matrix(200, 1)).array().max(-2.5).min(2.5).exp();
+  const RpcaResult result = robust_pca(Matrix(data * units.asDiagonal()));
+  EXPECT_LT(((result.sparse.array() != 0) != (data.array() != noisy.array())).count(), 50);
+}
+
+// As a video's black bars and a table's unused columns are.
+TEST(Rpca, RowsAndColumnsOfZerosDoNotHideTheNoise) {
+  Random random(12);
+  const auto [truth, noisy, data] = NoisyProblem(30, 100, 2, 0.05, random);
+  const double most = 1.2 * relative_error(robust_pca(data).low_rank, truth);
+  for (const auto& [rows, cols] : {std::pair{30, 400}, {90, 100}}) {
+    Matrix padded = Matrix::Zero(rows, cols);
+    padded.topLeftCorner(30, 100) = data;
+    const RpcaResult result = robust_pca(padded);
+    EXPECT_EQ(result.model.components.rows(), 2);
+    EXPECT_LT(relative_error(result.low_rank.topLeftCorner(30, 100), truth), most);
+    EXPECT_LT((result.sparse.array() != 0).count(), 165);
+  }
+}
+
+TEST(Rpca, ABlockOfErrorsIsNoNoiseThoughNothingElseVaries) {
+  const Matrix truth = Matrix::Constant(60, 60, 5);
+  Matrix data = truth;
+  data.topLeftCorner(5, 5) += 20 * Random(13).normal_matrix(5, 5);
+  EXPECT_LT(relative_error(robust_pca(data).low_rank, truth), 1e-6);
+}
+
 TEST(Rpca, AGivenNoiseIsUsedAndZeroGivesTheExactSplit) {
   Random random(8);
   const Matrix data = NoisyProblem(80, 30, 2, 0.05, random).data;
