@@ -1,18 +1,36 @@
-"""Motion segmentation on incomplete tracks: KT3DMoSeg, and Hopkins 155 cut short at random."""
+"""Tracks that are incomplete, mismatched or long: KT3DMoSeg, Adelaide and generated ones."""
 
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import batch
 import datasets
 import numpy as np
-from common import print_table
+from common import error, print_table, run_lnrsi
+
+SEEDS = range(5)
+Cases = Callable[[np.random.Generator], list[batch.Case]]
 
 
-def summary_rows(sets: dict[str, list[batch.Case]]) -> Iterator[list[object]]:
-    for name, cases in sets.items():
-        found, seconds = batch.segment(cases)
-        errors = batch.errors(found, cases)
-        yield [name, len(cases), float(errors.mean()), float(np.median(errors)), seconds]
+def summary_row(name: str, make: Cases, *options: object) -> list[object]:
+    errors, times = [], []
+    for seed in SEEDS:
+        cases = make(np.random.default_rng(seed))
+        found, seconds = batch.segment(cases, "--seed", seed, *options)
+        errors.append(batch.errors(found, cases).mean())
+        times.append(seconds)
+    return [name, *batch.mean_and_range(errors), float(np.mean(times))]
+
+
+def length_rows() -> Iterator[list[object]]:
+    for frames in (100, 3000):
+        rows, truth = batch.passing_tracks(frames, k=3)
+        with tempfile.TemporaryDirectory() as folder:
+            table = Path(folder) / "tracks.csv"
+            np.savetxt(table, rows, "%g", ",", header="track,frame,x,y")
+            labels, _, cost = run_lnrsi("motion", table, "-k", 3)
+        yield [frames, len(rows), error(labels, truth), cost.seconds, cost.peak_mb]
 
 
 def main() -> None:
@@ -37,16 +55,19 @@ def main() -> None:
         ),
     )
 
-    random = np.random.default_rng(0)
-    sets = {
-        "KT3DMoSeg": files,
-        "KT3DMoSeg, a quarter dropped": [batch.thinned(*case, random) for case in driving.values()],
-        "Hopkins 155, half cut short": [
-            batch.cut_short(t, s, random) for _, t, s in datasets.hopkins()
-        ],
+    hopkins = [(tracks, truth) for _, tracks, truth in datasets.hopkins()]
+    pairs: list[batch.Case] = list(batch.adelaide().items())
+    sets: dict[str, Cases] = {
+        "KT3DMoSeg": lambda _: files,
+        "KT3DMoSeg, a quarter dropped": lambda r: [batch.thinned(*c, r) for c in driving.values()],
+        "Hopkins 155, half cut short": lambda r: [batch.cut_short(*c, r) for c in hopkins],
     }
-    header = ["Tracks", "Sequences", "Mean error %", "Median", "Seconds"]
-    print_table("Broken tracks, k given", header, summary_rows(sets))
+    rows = [summary_row(name, make) for name, make in sets.items()]
+    rows.append(summary_row("Adelaide, mismatches as a group", lambda _: pairs, "--outliers"))
+    header = ["Tracks", "Mean error %", "Range", "Seconds"]
+    print_table(f"Broken and mismatched tracks, k given, {len(SEEDS)} seeds", header, rows)
+    header = ["Frames", "Rows", "Error %", "Seconds", "Peak MB"]
+    print_table("A long table: 300 tracks in view, each for 30 frames", header, length_rows())
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Motion segmentation on Hopkins 155, beside RSIM."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import batch
 import broken_tracks
@@ -10,6 +10,7 @@ import rsim
 from common import print_table, timed
 
 CATEGORIES = ("checkerboard", "traffic", "articulated")
+SEEDS = range(5)
 ONE_SETTING = ("--fit", 3e6, "--locality", 8)
 NUCLEAR = ("--low-rank", "nuclear", "--fit", 3e7, "--locality", 8, "--no-refine")
 
@@ -48,11 +49,24 @@ def model_rows(cases: list[batch.Case]) -> Iterator[list[object]]:
     yield row("Refinement with one setting", cases, *ONE_SETTING)
 
 
+def changed_row(
+    name: str, change: Callable, cases: list[tuple[np.ndarray, np.ndarray]]
+) -> list[object]:
+    ours, theirs = [], []
+    for seed in SEEDS:
+        random = np.random.default_rng(seed)
+        changed = [change(*case, random) for case in cases]
+        ours.append(batch.errors(batch.segment(changed, "--seed", seed)[0], changed).mean())
+        theirs.append(batch.errors(rsim.segment_all(changed), changed).mean())
+    return [name, *batch.mean_and_range(ours), *batch.mean_and_range(theirs)]
+
+
 def main() -> None:
     sequences = list(datasets.hopkins())
     cases: list[batch.Case] = [(path, truth) for path, _, truth in sequences]
+    arrays = [(tracks, truth) for _, tracks, truth in sequences]
     found, seconds = batch.segment(cases)
-    peer, peer_seconds = timed(lambda: [rsim.segment(t, s.max() + 1) for _, t, s in sequences])
+    peer, peer_seconds = timed(lambda: rsim.segment_all(arrays))
     ours, theirs = batch.errors(found, cases), batch.errors(peer, cases)
     print_table(
         "Hopkins 155, k given: error in %",
@@ -68,19 +82,23 @@ def main() -> None:
         ["Method", "Mean error %", "Seconds", "Times as fast as RSIM"],
         [
             ["lnrsi, reading included", float(ours.mean()), seconds, peer_seconds / seconds],
-            ["RSIM, reading left out", float(theirs.mean()), peer_seconds, 1.0],
+            ["RSIM on one BLAS thread, reading left out", float(theirs.mean()), peer_seconds, 1.0],
         ],
     )
 
     header = ["Sequences", "Mean error %", "Median", "Seconds"]
     print_table("From the paper's model to the default", ["Model", *header], model_rows(cases))
 
-    random = np.random.default_rng(0)
-    changes = {"Shuffled, scaled and shifted": batch.rearranged, "A quarter dropped": batch.thinned}
+    changes = {
+        "Shuffled, scaled and shifted": batch.rearranged,
+        "A quarter dropped": batch.thinned,
+        "1 pixel of noise": batch.noisy,
+        "70% of tracks, 75% of frames, 0.3 pixel of noise": batch.impoverished,
+    }
     print_table(
-        "The default on changed tracks",
-        ["Tracks", *header],
-        (row(name, [f(t, s, random) for _, t, s in sequences]) for name, f in changes.items()),
+        f"Changed tracks: mean error in % over {len(SEEDS)} seeds",
+        ["Tracks", "lnrsi", "Range", "RSIM", "Range"],
+        (changed_row(name, change, arrays) for name, change in changes.items()),
     )
 
     found, seconds = batch.segment(cases, estimate=True)

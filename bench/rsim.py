@@ -1,7 +1,10 @@
 """Robust shape interaction matrix (Ji, Salzmann and Li, ICCV 2015) in NumPy: the motion peer."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.linalg import eigh
+from threadpoolctl import threadpool_limits
 
 EXPONENT = 3.5
 
@@ -45,3 +48,9 @@ def segment(tracks: np.ndarray, k: int) -> np.ndarray:
         cut = ((affinity @ members) * (1 - members)).sum()
         best = min(best, (cut / (values[1] - values[0]), labels), key=lambda pair: pair[0])
     return best[1]
+
+
+def segment_all(cases: Sequence[tuple[np.ndarray, np.ndarray]]) -> list[np.ndarray]:
+    """Pairs of tracks and labels, which give k. Its small products are fastest on one thread."""
+    with threadpool_limits(1):
+        return [segment(tracks, truth.max() + 1) for tracks, truth in cases]

@@ -144,7 +144,7 @@ nb::list call_profile_groups(nb::handle matrix, nb::handle groups, nb::handle co
   return rows;
 }
 
-nb::dict call_segment_motion(const AnyMatrix& tracks, const nb::kwargs& keywords) {
+nb::dict call_segment_motion(nb::handle given, const nb::kwargs& keywords) {
   Call call(keywords);
   MotionOptions options;
   take_parameters(call, options.parameters);
@@ -153,7 +153,8 @@ nb::dict call_segment_motion(const AnyMatrix& tracks, const nb::kwargs& keywords
   call.take("outliers", options.outliers);
   call.take("seed", options.seed);
   Grouping result;
-  call.run([&] { result = segment_motion(view(tracks), options); });
+  const Points tracks = points_from(given);
+  call.run([&] { result = segment_motion(tracks, options); });
   return grouping_dict(result, "motion");
 }
 

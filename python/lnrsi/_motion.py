@@ -3,10 +3,11 @@
 from dataclasses import KW_ONLY, dataclass
 
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.utils import Tags
 
 from . import _core
-from ._arrays import flattened
+from ._arrays import canonical_csr, flattened
 from ._base import Grouping
 from ._docs import documented
 from ._options import LnrsiModel
@@ -34,6 +35,7 @@ class MotionSegmentation(LnrsiModel, Grouping):
         ----------
         X : array-like of shape (n, F, 2) or (n, 2 * F)
             x and y in each frame, in any one unit, with NaN where the point is unseen.
+            A sparse matrix, which has no entry there, is never made dense as a whole.
         y : ignored
 
         Returns
@@ -45,8 +47,12 @@ class MotionSegmentation(LnrsiModel, Grouping):
             raise ValueError(
                 f"the tracks are {len(rows)} x {shape[0]} x {shape[1]}, but must be n x F x 2"
             )
-        tracks = self._points(rows, reset=True)
         with self._execution() as execution:
+            if sparse.issparse(rows):
+                tracks = canonical_csr(rows, **execution)
+                self.n_features_in_ = tracks.shape[1]
+            else:
+                tracks = self._points(rows, reset=True)
             result = _core.segment_motion(tracks, **self._options(), **execution)
         self.n_motions_: int = result["summary"]["k"]
         self._store(result)

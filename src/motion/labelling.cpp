@@ -21,10 +21,12 @@ void label_every_track(const Tracks& tracks, const TrackPlan& plan,
   result.labels.assign(n, kRejected);
   result.outlier_scores.setConstant(n, kUnplacedStrain);
   result.embedding.setZero(n, embedding.cols());
+  // The errors of sound tracks spread twice as far when they rest on one measurement.
+  const float spread = 1 + 1 / (plan.freedom() * plan.freedom());
   const RigidGroups::Placement own = rigid.place_own(sampled);
   for (Index i = 0; i < std::ssize(plan.sample); ++i) {
     result.labels[plan.sample[i]] = sampled[i];
-    result.outlier_scores[plan.sample[i]] = own.strain[i];
+    result.outlier_scores[plan.sample[i]] = own.strain[i] / spread;
     result.embedding.row(plan.sample[i]) = embedding.row(i);
   }
   std::vector<Index> rest = tracks.distinct();
@@ -37,7 +39,7 @@ void label_every_track(const Tracks& tracks, const TrackPlan& plan,
     for (Index i = 0; i < count; ++i) {
       if (nearest(i, 0) < 0) continue;
       result.labels[block[i]] = placed.labels[i];
-      result.outlier_scores[block[i]] = placed.strain[i];
+      result.outlier_scores[block[i]] = placed.strain[i] / spread;
       result.embedding.row(block[i]) = embedding.row(nearest(i, 0));
     }
   });

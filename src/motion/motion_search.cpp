@@ -7,7 +7,6 @@
 
 #include "base/groups.hpp"
 #include "base/job.hpp"
-#include "lnrsi/score.hpp"
 #include "motion/rigid/merging.hpp"
 
 namespace lnrsi {
@@ -15,29 +14,19 @@ namespace {
 
 /// Smaller pieces fit any motion.
 constexpr int kTracksPerPiece = 10;
-/// Rounds of polishing.
-constexpr int kPieceRounds = 1;
-constexpr int kGroupRounds = 4;
 constexpr double kTrackSpectrumTolerance = 1e-3;
-/// Groupings that differ in less than this share of tracks are one start.
-constexpr double kLikeGroupings = 0.05;
 constexpr double kNegligibleEigenvalue = 1e-3;
 
 }  // namespace
 
 MotionSearch::MotionSearch(const std::vector<TrackGraph>& graphs, const RigidGroups& rigid,
-                           MotionSearchOptions options, Summary& summary)
-    : rigid_(rigid), options_(std::move(options)), spectra_(graphs.size()) {
+                           const MotionSearchOptions& options, Summary& summary)
+    : rigid_(rigid), options_(options), spectra_(graphs.size()) {
   const auto n = static_cast<int>(graphs.front().affinity.rows());
-  int widest = options_.most + 1;
-  for (const int spare : options_.effort.spare_pieces) {
-    const int pieces = std::min(options_.most + spare, n / kTracksPerPiece);
-    if (!options_.refine || options_.most == 1 || pieces <= options_.fewest) continue;
-    if (!merges_.empty() && merges_.back().pieces == pieces) continue;
-    for (Index graph = 0; graph < std::ssize(graphs); ++graph)
-      merges_.push_back({graph, pieces, {}});
-    widest = std::max(widest, pieces);
-  }
+  const int pieces = std::min(options_.pieces, n / kTracksPerPiece);
+  const bool merges = options_.refine && options_.most > 1 && pieces > options_.fewest;
+  const int widest = std::max(options_.most + 1, merges ? pieces : 0);
+  if (merges) merges_.resize(graphs.size());
   {
     const Stage stage("spectrum", summary);
     parallel_for(std::ssize(graphs), [&](Index graph) {
@@ -47,15 +36,14 @@ MotionSearch::MotionSearch(const std::vector<TrackGraph>& graphs, const RigidGro
     });
   }
   const Stage stage("refine", summary);
-  parallel_for(std::ssize(merges_), [&](Index i) {
-    MergeRun& run = merges_[i];
-    run.levels = merge_pieces(rigid, graphs[run.graph].affinity,
-                              rigid.polished(cut(run.graph, run.pieces), kPieceRounds),
-                              std::max(options_.fewest, 2));
+  parallel_for(std::ssize(merges_), [&](Index graph) {
+    merges_[graph] = merge_pieces(rigid, graphs[graph].affinity,
+                                  rigid.polished(cut(graph, pieces), /*rounds=*/1),
+                                  std::max(options_.fewest, 2));
   });
   std::set<Members> blocks;
-  for (const MergeRun& run : merges_) {
-    for (const Labels& level : run.levels) {
+  for (const std::vector<Labels>& levels : merges_) {
+    for (const Labels& level : levels) {
       if (level.empty()) continue;
       for (Members& block : group_members(level)) {
         if (std::ssize(block) >= kTracksPerPiece) blocks.insert(std::move(block));
@@ -81,40 +69,27 @@ double MotionSearch::eigengap(Index k) const {
   return total / static_cast<double>(spectra_.size());
 }
 
-MotionCandidate MotionSearch::search(int k, const MotionEffort& effort) const {
+MotionCandidate MotionSearch::search(int k, int exchanges) const {
   std::vector<MotionCandidate> candidates;
   candidates.reserve(spectra_.size() + merges_.size());
   for (Index graph = 0; graph < std::ssize(spectra_); ++graph) {
     candidates.push_back({.labels = cut(graph, k), .graph = graph});
   }
-  for (const MergeRun& run : merges_) {
-    if (k < 2 || k >= std::ssize(run.levels)) continue;
-    candidates.push_back({.labels = run.levels[k - 1], .graph = run.graph});
+  for (Index graph = 0; graph < std::ssize(merges_); ++graph) {
+    if (k < 2 || k >= std::ssize(merges_[graph])) continue;
+    candidates.push_back({.labels = merges_[graph][k - 1], .graph = graph});
   }
   parallel_for(std::ssize(candidates), [&](Index i) {
     MotionCandidate& candidate = candidates[i];
-    if (options_.refine) candidate.labels = rigid_.polished(candidate.labels, kGroupRounds);
+    if (options_.refine) candidate.labels = rigid_.polished(candidate.labels);
     candidate.k = count_groups(candidate.labels);
     candidate.cost = rigid_.cost(candidate.labels);
   });
-  const auto rank = [](const MotionCandidate& candidate) {
+  MotionCandidate best = std::ranges::min(candidates, {}, [](const MotionCandidate& candidate) {
     return std::pair(-candidate.k, candidate.cost);
-  };
-  std::ranges::stable_sort(candidates, {}, rank);
-  std::vector<MotionCandidate> starts;
-  for (MotionCandidate& candidate : candidates) {
-    const auto is_like = [&](const MotionCandidate& start) {
-      return score(start.labels, candidate.labels).error < kLikeGroupings;
-    };
-    if (std::ssize(starts) < effort.starts && std::ranges::none_of(starts, is_like)) {
-      starts.push_back(std::move(candidate));
-    }
-  }
-  for (MotionCandidate& start : starts) {
-    start.labels = exchange_groups(rigid_, start.labels, blocks_, effort.exchanges);
-    start.cost = rigid_.cost(start.labels);
-  }
-  return std::ranges::min(starts, {}, rank);
+  });
+  best.labels = exchange_groups(rigid_, best.labels, blocks_, exchanges);
+  return best;
 }
 
 }  // namespace lnrsi

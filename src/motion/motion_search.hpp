@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -17,18 +16,11 @@ struct MotionCandidate {
   double cost = 0;
 };
 
-struct MotionEffort {
-  int sweeps = 0;  ///< Of each rigid fit.
-  /// Each graph is also cut into this many pieces more than there are groups, to be merged.
-  std::vector<int> spare_pieces;
-  int starts = 1;     ///< How many of the best groupings go through exchange_groups().
-  int exchanges = 0;  ///< The blocks that it tries in each round.
-};
-
 struct MotionSearchOptions {
   int fewest = 1;  ///< The numbers of groups that will be asked for.
   int most = 1;
-  MotionEffort effort;
+  int pieces = 0;     ///< Each graph is also cut into this many, to be merged.
+  int exchanges = 0;  ///< The blocks that exchange_groups() tries in each round.
   bool refine = true;
   std::uint64_t seed = 0;
 };
@@ -38,14 +30,12 @@ class MotionSearch {
  public:
   /// The graphs and `rigid` must outlive this.
   MotionSearch(const std::vector<TrackGraph>& graphs, const RigidGroups& rigid,
-               MotionSearchOptions options, Summary& summary);
+               const MotionSearchOptions& options, Summary& summary);
 
   /// The best grouping with k groups, or with as many as the graphs could tell apart.
-  [[nodiscard]] MotionCandidate best(int k) const { return search(k, options_.effort); }
+  [[nodiscard]] MotionCandidate best(int k) const { return search(k, options_.exchanges); }
   /// The same with less effort, which is enough to judge k by.
-  [[nodiscard]] MotionCandidate first_try(int k) const {
-    return search(k, {.starts = 1, .exchanges = std::min(options_.effort.exchanges, 2)});
-  }
+  [[nodiscard]] MotionCandidate first_try(int k) const { return search(k, 1); }
 
   /// The logarithm of the ratio of eigenvalue k + 1 to eigenvalue k, averaged over the graphs.
   [[nodiscard]] double eigengap(Index k) const;
@@ -53,20 +43,14 @@ class MotionSearch {
   [[nodiscard]] const Spectrum& spectrum(Index graph) const { return spectra_[graph]; }
 
  private:
-  struct MergeRun {
-    Index graph;
-    int pieces;
-    std::vector<Labels> levels;
-  };
-
-  [[nodiscard]] MotionCandidate search(int k, const MotionEffort& effort) const;
+  [[nodiscard]] MotionCandidate search(int k, int exchanges) const;
   [[nodiscard]] Labels cut(Index graph, int k) const;
 
   const RigidGroups& rigid_;
   MotionSearchOptions options_;
   std::vector<Spectrum> spectra_;
-  std::vector<MergeRun> merges_;
-  std::vector<Members> blocks_;  ///< Every group that the merges passed through.
+  std::vector<std::vector<Labels>> merges_;  ///< The levels of each graph's pieces.
+  std::vector<Members> blocks_;              ///< Every group that the merges passed through.
 };
 
 }  // namespace lnrsi

@@ -108,7 +108,7 @@ std::vector<TrackSetting> track_settings(const TrackPlan& plan, const Parameters
   std::vector<TrackSetting> settings{{3e6, 8, false}, {3e5, 16, true}};
   if (low_rank_of(parameters) == LowRank::nuclear) settings = nuclear_track_settings();
   if (!plan.is_whole()) {
-    settings = {{3e7, 20, true}, {3e6, 60, true}, {3e8, 20, true}};
+    settings = {{3e7, 20, true}, {3e6, 60, true}};
   }
   if (parameters.fit && parameters.locality) settings.resize(1);
   for (TrackSetting& setting : settings) {

@@ -12,7 +12,8 @@ namespace lnrsi {
 namespace {
 
 constexpr int kTrackNeighbours = kLanes;
-constexpr Index kComparedFrames = 12;
+/// Few, so that the steps between them are long beside the noise.
+constexpr Index kComparedFrames = 4;
 
 /// One step of a track, from one of its frames to a later one.
 struct TrackStep {
@@ -61,7 +62,9 @@ LNRSI_VECTORISED float average_distances(float* sums, const float* counts, Index
 TrackTable table_of_every_frame(const Tracks& tracks, const std::vector<Index>& sample) {
   require_memory(3.0 * sizeof(float) * tracks.frames() * std::ssize(sample), "comparing the tracks",
                  "give fewer frames at a time");
-  return tracks.table(sample, spread_indices(tracks.frames() - 1, tracks.frames()));
+  std::vector<KeyFrame> frames(tracks.frames());
+  for (Index frame = 0; frame < tracks.frames(); ++frame) frames[frame] = {frame};
+  return tracks.table(sample, frames);
 }
 
 }  // namespace

@@ -13,17 +13,17 @@ namespace lnrsi {
 namespace {
 
 /// A tracker's error is mostly drift, so more key frames to a track add cost and little else.
-constexpr double kKeyFramesPerTrack = 12;
-/// Nine sightings in ten belong to a run longer than a "short" one.
-constexpr double kShortRunShare = 0.1;
-constexpr double kKeyFramesPerShortRun = 10;
+constexpr double kKeyFramesPerTrack = 7;
+/// A mean over more frames could hide a quick motion.
+constexpr Index kMostFramesPerKey = 6;
 /// Tracks count as whole when at most this share of the sightings belongs to broken ones.
 constexpr double kNegligibleBrokenShare = 0.01;
+/// Nine sightings in ten belong to a run longer than a short one.
+constexpr double kShortRunShare = 0.1;
 /// In typical runs: those behind the median sighting.
 constexpr double kHorizonInRuns = 1.5;
 /// Over longer windows, strong perspective bends a motion out of its subspace.
 constexpr Index kWindowLength = 5;
-constexpr double kMostKeyFrames = 400;
 constexpr Index kMostTracksPerWindow = 600;
 constexpr Index kMostSampledTracks = 1500;
 constexpr Index kLeastCountedTracks = 4096;
@@ -74,7 +74,9 @@ std::vector<Index> windows_of(const Tracks& tracks, Index track, const TrackPlan
   std::vector<Index> windows;
   for (Index w = 0; w < std::ssize(starts); ++w) {
     const auto first = plan.key_frames.begin() + starts[w];
-    const auto is_seen = [&](Index frame) { return tracks.is_seen(track, frame); };
+    const auto is_seen = [&](const KeyFrame& key) {
+      return std::ranges::all_of(key, [&](Index frame) { return tracks.is_seen(track, frame); });
+    };
     if (std::all_of(first, first + plan.window_length, is_seen)) windows.push_back(w);
   }
   return windows;
@@ -131,19 +133,19 @@ TrackPlan plan_tracks(const Tracks& tracks, const std::vector<bool>& banned, std
     return std::ranges::lower_bound(sightings, share * sightings.back()) - sightings.begin();
   };
   const double typical_run = run_at(0.5);
-  const double short_run = run_at(kShortRunShare);
-  const auto span = static_cast<double>(frames.size());
-  // A window must fit in a short run, even if that takes more key frames than the limit.
-  const double wanted = std::max(typical_run / kKeyFramesPerTrack, span / kMostKeyFrames);
-  const double stride = std::max(1.0, std::min(wanted, short_run / kKeyFramesPerShortRun));
-  TrackPlan plan{.horizon = static_cast<float>(kHorizonInRuns * typical_run),
-                 .stride = static_cast<float>(stride)};
-  for (const Index i : spread_indices(std::ssize(frames) - 1, std::lround(span / stride))) {
-    plan.key_frames.push_back(frames[i]);
-  }
-
-  const Index keys = std::ssize(plan.key_frames);
+  const Index span = std::ssize(frames);
   const bool whole = run_at(kNegligibleBrokenShare) == span;
+  // A window must fit in a short run wherever that starts.
+  const double stride =
+      whole ? span / kKeyFramesPerTrack : run_at(kShortRunShare) / (2 * kWindowLength);
+  const Index keys = std::lround(span / std::max(stride, 1.0));
+  TrackPlan plan{.horizon = static_cast<float>(kHorizonInRuns * typical_run),
+                 .stride = static_cast<float>(span) / keys};
+  for (Index key = 0; key < keys; ++key) {
+    const Index first = key * span / keys;
+    const Index count = std::min((key + 1) * span / keys - first, kMostFramesPerKey);
+    plan.key_frames.emplace_back(frames.begin() + first, frames.begin() + first + count);
+  }
   plan.window_length = whole ? keys : std::min(kWindowLength, static_cast<Index>(typical_run));
   for (; plan.sample.empty() && plan.window_length > 0; --plan.window_length) {
     fill_windows(tracks, banned, seed, plan);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -18,11 +19,13 @@ struct TrackPlan {
   /// A difference in velocity counts as the gap that it opens in this many frames.
   float horizon = 0;
   float stride = 1;  ///< The mean number of frames from one key frame to the next.
-  std::vector<Index> key_frames;
+  std::vector<KeyFrame> key_frames;
   Index window_length = 0;  ///< In key frames. Whole tracks have one window that holds them all.
   std::vector<TrackWindow> windows;
   std::vector<Index> sample;  ///< In the order of Tracks::distinct().
 
+  /// What a window leaves of a track's coordinates, once its point in space is fitted.
+  [[nodiscard]] float freedom() const { return std::max<Index>(2 * window_length - 3, 1); }
   [[nodiscard]] bool is_whole() const { return window_length == std::ssize(key_frames); }
 };
 

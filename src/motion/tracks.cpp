@@ -4,9 +4,7 @@
 #include <compare>
 #include <numeric>
 
-#include "base/checks.hpp"
 #include "base/job.hpp"
-#include "base/text.hpp"
 
 namespace lnrsi {
 namespace {
@@ -39,14 +37,6 @@ void merge_sort(std::vector<TrackKey>& keys, const Less& less) {
 }  // namespace
 
 Tracks::Tracks(const Points& rows) : rows_(rows) {
-  check_points(rows, Missing::allowed);
-  if (rows.cols() % 2 != 0) {
-    throw InputError(text("tracks need an x and a y for each frame, but each has ", rows.cols(),
-                          " numbers; give them as n x F x 2"));
-  }
-  if (frames() < 2) {
-    throw InputError("the tracks cover 1 frame, but motion needs at least 2; give more frames");
-  }
   sort_tracks();
   measure_units();
 }
@@ -103,14 +93,18 @@ void Tracks::measure_units() {
   if (scatter > 0) unit_ = static_cast<double>(std::sqrt(scatter / total[2]));
 }
 
-TrackTable Tracks::table(const std::vector<Index>& tracks, const std::vector<Index>& frames) const {
-  TrackTable result(std::ssize(frames), std::ssize(tracks));
+TrackTable Tracks::table(const std::vector<Index>& tracks,
+                         const std::vector<KeyFrame>& keys) const {
+  TrackTable result(std::ssize(keys), std::ssize(tracks));
   for (Index i = 0; i < result.tracks; ++i) {
-    for (Index f = 0; f < result.frames(); ++f) {
-      if (!is_seen(tracks[i], frames[f])) continue;
-      result.x(f, i) = x(tracks[i], frames[f]);
-      result.y(f, i) = y(tracks[i], frames[f]);
-      result.seen(f, i) = 1;
+    for (Index key = 0; key < result.frames(); ++key) {
+      Eigen::Array2f sum = Eigen::Array2f::Zero();
+      for (const Index frame : keys[key])
+        sum += Eigen::Array2f(x(tracks[i], frame), y(tracks[i], frame));
+      if (sum.hasNaN()) continue;
+      result.x(key, i) = sum[0] / std::ssize(keys[key]);
+      result.y(key, i) = sum[1] / std::ssize(keys[key]);
+      result.seen(key, i) = 1;
     }
   }
   return result;

@@ -8,10 +8,13 @@
 
 namespace lnrsi {
 
+/// Frames whose mean positions stand for them. That keeps a rigid motion rigid, and thins noise.
+using KeyFrame = std::vector<Index>;
+
 /// The user's tracks, freed of their order, origin and unit, so that no result depends on those.
 class Tracks {
  public:
-  /// `rows` is n x 2F and must outlive this. Throws InputError unless it can show any motion.
+  /// `rows` is dense and n x 2F, with NaN where unseen. It must outlive this.
   explicit Tracks(const Points& rows);
 
   [[nodiscard]] Index count() const { return rows_.rows(); }
@@ -29,8 +32,9 @@ class Tracks {
   /// The member of distinct() that equals this track.
   [[nodiscard]] Index twin(Index track) const { return twins_[track]; }
 
+  /// A track is seen in a key frame if it is seen in all of its frames.
   [[nodiscard]] TrackTable table(const std::vector<Index>& tracks,
-                                 const std::vector<Index>& frames) const;
+                                 const std::vector<KeyFrame>& keys) const;
 
  private:
   void sort_tracks();

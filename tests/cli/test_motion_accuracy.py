@@ -24,7 +24,7 @@ def segment(lnrsi):
 
 def test_hopkins_in_any_order_and_unit(segment, hopkins):
     errors = batch.errors(segment(hopkins), hopkins)
-    assert errors.mean() <= 0.45
+    assert errors.mean() <= 0.2
     random = np.random.default_rng(0)
     changed = [batch.rearranged(*case, random) for case in hopkins[::4]]
     assert abs(batch.errors(segment(changed), changed).mean() - errors[::4].mean()) < 0.1
@@ -43,4 +43,11 @@ def test_hopkins_cut_short(segment, hopkins):
 
 def test_driving_sequences(segment, data):
     cases = [(path, truth) for path, (_, truth) in batch.kt3dmoseg().items()]
-    assert batch.errors(segment(cases), cases).mean() <= 8
+    assert batch.errors(segment(cases), cases).mean() <= 4.5
+
+
+@pytest.mark.parametrize(("damage", "limit"), [(batch.noisy, 1), (batch.impoverished, 0.7)])
+def test_noisy_hopkins(segment, hopkins, damage, limit):
+    random = np.random.default_rng(0)
+    cases = [damage(*case, random) for case in hopkins]
+    assert batch.errors(segment(cases), cases).mean() <= limit

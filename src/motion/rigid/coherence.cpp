@@ -11,12 +11,11 @@
 namespace lnrsi {
 namespace {
 
-/// The weight of the logarithm of each normalised cut.
-constexpr double kCutWeight = 1.0 / 3;
-constexpr double kNegligibleNeighbourCut = 0.02;
-constexpr double kNegligibleAffinityCut = 0.003;
+/// The weight of the logarithm of the normalised cut between neighbours.
+constexpr double kCutWeight = 0.25;
+constexpr double kNegligibleCut = 0.02;
 /// The weight of the log volume of every group but the widest, which is the background.
-constexpr double kObjectVolumeWeight = 1.0 / 6;
+constexpr double kObjectVolumeWeight = 0.125;
 constexpr double kNegligibleVariance = 1e-3;
 
 double normalised_cut(const Matrix& weights) {
@@ -62,27 +61,11 @@ double log_volume(const TrackTable& tracks, const Members& members, float horizo
 
 }  // namespace
 
-Matrix weights_between(const Graph& graph, const Labels& labels) {
-  const int groups = count_groups(labels);
-  Matrix weights = Matrix::Zero(groups, groups);
-  for (Index i = 0; i < graph.rows(); ++i) {
-    for (Graph::InnerIterator edge(graph, i); edge; ++edge) {
-      weights(labels[i], labels[edge.index()]) += edge.value();
-    }
-  }
-  return weights;
-}
-
 double Coherence::cost(const Labels& labels) const {
   const std::vector<Members> groups = group_members(labels);
   const double neighbour_cut =
       normalised_cut(links_between(neighbours, labels, std::ssize(groups)));
-  double affinity_cut = 0;
-  for (const Graph& affinity : affinities) {
-    affinity_cut += normalised_cut(weights_between(affinity, labels)) / affinities.size();
-  }
-  double total = kCutWeight * (std::log(neighbour_cut + kNegligibleNeighbourCut) +
-                               std::log(affinity_cut + kNegligibleAffinityCut));
+  double total = kCutWeight * std::log(neighbour_cut + kNegligibleCut);
   double widest = -std::numeric_limits<double>::infinity();
   for (const Members& members : groups) {
     const double share = static_cast<double>(members.size()) / labels.size();

@@ -23,12 +23,16 @@ constexpr double kLeastMergeLoss = 1;
 constexpr double kPairsPerPiece = 1.5;
 /// Two sets of tracks are alike when they share this much of the larger.
 constexpr double kLikeBlocks = 0.7;
-constexpr int kExchangeRounds = 3;
-constexpr int kPolishAfterExchange = 3;
 
 /// The affinity between each two pieces, in units of a track's mean degree.
 Matrix ties_between(const Graph& affinity, const Labels& pieces) {
-  const Matrix ties = weights_between(affinity, pieces);
+  const int groups = count_groups(pieces);
+  Matrix ties = Matrix::Zero(groups, groups);
+  for (Index i = 0; i < affinity.rows(); ++i) {
+    for (Graph::InnerIterator edge(affinity, i); edge; ++edge) {
+      ties(pieces[i], pieces[edge.index()]) += edge.value();
+    }
+  }
   return ties * static_cast<double>(pieces.size()) / std::max(ties.sum(), 1e-30);
 }
 
@@ -98,7 +102,7 @@ Labels exchange_groups(const RigidGroups& rigid, Labels labels, const std::vecto
                        int tries) {
   const int last = std::ranges::max(labels);
   if (last == 0 || tries == 0 || blocks.empty()) return labels;
-  for (int round = 0; round < kExchangeRounds; ++round) {
+  for (int round = 0; round < kMendingRounds; ++round) {
     const std::vector<double> promise = rigid.costs_apart(labels, blocks);
     std::vector<Index> order(blocks.size());
     std::iota(order.begin(), order.end(), 0);
@@ -113,8 +117,8 @@ Labels exchange_groups(const RigidGroups& rigid, Labels labels, const std::vecto
 
     std::vector<Labels> outcomes(tried.size() + 1, labels);
     parallel_for(std::ssize(tried), [&](Index i) {
-      outcomes[i + 1] = rigid.polished(
-          join_two_others(rigid, set_apart(labels, tried[i]), tried[i][0]), kPolishAfterExchange);
+      outcomes[i + 1] =
+          rigid.polished(join_two_others(rigid, set_apart(labels, tried[i]), tried[i][0]));
     });
     const auto best =
         std::ranges::min_element(outcomes, {}, [&](const Labels& way) { return rigid.cost(way); });

@@ -17,10 +17,9 @@ namespace {
 constexpr float kResidualFloor = 1e-7F;
 /// The share of neighbours that is granted to a group with none.
 constexpr float kStrangerVote = 0.05F;
-/// No group's usual residual counts as more than this multiple of the usual one of all tracks.
-constexpr float kLoosestGroup = 10;
-/// A rise this large in the mean log residual means that a refit fell into a poor local minimum.
-constexpr double kFailedRefit = 0.25;
+/// The weight of the mean log residual beside coherence. A track's errors are far from independent,
+/// and count as about twice this many measurements.
+constexpr double kRigidityWeight = 3;
 
 double summed_logarithms(const VectorF& residuals) {
   return (residuals.array() + kResidualFloor).log().sum();
@@ -69,7 +68,8 @@ VectorF RigidGroups::own_residuals(const Labels& labels) const {
 }
 
 double RigidGroups::cost(const Labels& labels) const {
-  return summed_logarithms(own_residuals(labels)) / labels.size() + scene_.cost(labels);
+  return kRigidityWeight * summed_logarithms(own_residuals(labels)) / labels.size() +
+         scene_.cost(labels);
 }
 
 std::vector<double> RigidGroups::costs_apart(const Labels& labels,
@@ -79,7 +79,8 @@ std::vector<double> RigidGroups::costs_apart(const Labels& labels,
   std::vector<double> costs;
   for (const Members& block : blocks) {
     const double total = whole - summed_logarithms(own(block)) + misfit(block);
-    costs.push_back(total / labels.size() + scene_.cost(set_apart(labels, block)));
+    costs.push_back(kRigidityWeight * total / labels.size() +
+                    scene_.cost(set_apart(labels, block)));
   }
   return costs;
 }
@@ -97,7 +98,6 @@ RigidGroups::Placement RigidGroups::place(const TrackTable& tracks,
     usual[g] = median_of(motion.residuals()) + kResidualFloor;
   }
   const float noise = median_of(own_residuals(labels)) + kResidualFloor;
-  usual = usual.cwiseMin(kLoosestGroup * noise);
 
   Placement placed{Labels(tracks.tracks), VectorF(tracks.tracks)};
   VectorF votes(k);
@@ -107,7 +107,7 @@ RigidGroups::Placement RigidGroups::place(const TrackTable& tracks,
       if (other >= 0) votes[labels[other]] += 1;
     }
     int& best = placed.labels[i];
-    (votes.array() / (residuals.col(i).array() + noise)).maxCoeff(&best);
+    (votes.array() / (residuals.col(i).array() + noise).square()).maxCoeff(&best);
     placed.strain[i] = std::sqrt(residuals(best, i) / usual[best]);
   }
   return placed;
@@ -122,9 +122,6 @@ Labels RigidGroups::polished(Labels labels, int rounds) const {
     const std::vector<Members> groups = group_members(moved);
     if (moved == labels || std::ssize(groups) < k || std::ranges::any_of(groups, &Members::empty))
       break;
-    const double rise =
-        summed_logarithms(own_residuals(moved)) - summed_logarithms(own_residuals(labels));
-    if (rise > kFailedRefit * static_cast<double>(labels.size())) break;
     labels = std::move(moved);
   }
   return labels;

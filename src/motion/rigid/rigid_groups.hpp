@@ -11,6 +11,9 @@
 
 namespace lnrsi {
 
+/// Polishing and exchanging seldom change anything after this many rounds.
+inline constexpr int kMendingRounds = 3;
+
 /// The labels with `block` as a group of its own, renumbered.
 [[nodiscard]] Labels set_apart(Labels labels, const Members& block);
 
@@ -37,7 +40,7 @@ class RigidGroups {
                                                 const std::vector<Members>& blocks) const;
 
   /// Moves tracks to the group that suits them best and refits, at most `rounds` times.
-  [[nodiscard]] Labels polished(Labels labels, int rounds) const;
+  [[nodiscard]] Labels polished(Labels labels, int rounds = kMendingRounds) const;
 
   struct Placement {
     Labels labels;

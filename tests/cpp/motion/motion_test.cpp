@@ -94,6 +94,43 @@ TEST(Motion, RejectsMistrackedPointsOnlyWhenAsked) {
             renumber(scene.labels));
 }
 
+TEST(Motion, RejectsMismatchesThatOutnumberTheRestInTwoFrames) {
+  Synthetic scene = make_scene({.points = 300, .k = 1, .frames = 2, .noise = 0.3});
+  Random random(2);
+  for (Index i = 120; i < 300; ++i) {
+    scene.points.row(i).tail<2>() << 640 * random.uniform(), 480 * random.uniform();
+    scene.labels[i] = kRejected;
+  }
+  const Labels labels = segment_motion(scene.points, {.k = 1, .outliers = true}).labels;
+  EXPECT_LE(std::count(labels.begin(), labels.begin() + 120, kRejected), 6);
+  EXPECT_GE(std::count(labels.begin() + 120, labels.end(), kRejected), 176);
+}
+
+TEST(Motion, AMarkerOrAMissingEntryMeansUnseen) {
+  const Matrix tracks = make_scene({.points = 80, .k = 2, .frames = 10, .broken = 0.5}).points;
+  const Labels expected = segment_motion(tracks, {.k = 2}).labels;
+  const Matrix zeros = tracks.array().isNaN().select(0, tracks);
+  const Grouping marked = segment_motion(zeros, {.k = 2});
+  EXPECT_EQ(marked.labels, expected);
+  EXPECT_TRUE(mentions(marked.summary.notes, "(0, 0)"));
+  const SparseRows sparse = zeros.cast<float>().sparseView();
+  EXPECT_EQ(segment_motion(sparse, {.k = 2}).labels, expected);
+}
+
+TEST(Motion, ShotsAreGroupedOnTheirOwnInAnyOrder) {
+  const Synthetic shot = small_scene();
+  Matrix tracks = Matrix::Constant(160, 48, NAN);
+  tracks.topLeftCorner(80, 24) = tracks.bottomRightCorner(80, 24) = shot.points;
+  Labels expected = renumber(shot.labels);
+  for (int i = 0; i < 80; ++i) expected.push_back(expected[i] + 2);
+  EXPECT_EQ(segment_motion(tracks).labels, expected);
+  const Labels given = segment_motion(tracks, {.k = 2}).labels;
+  Labels reversed = segment_motion(Matrix(tracks.colwise().reverse()), {.k = 2}).labels;
+  std::ranges::reverse(reversed);
+  EXPECT_EQ(renumber(reversed), given);
+  EXPECT_EQ(Labels(given.begin(), given.begin() + 80), renumber(shot.labels));
+}
+
 TEST(Motion, LabelsTheTracksOutsideItsSample) {
   const Synthetic scene = make_scene({.points = 2000, .frames = 8});
   const Grouping found = segment_motion(scene.points, {.k = 3});

@@ -59,7 +59,7 @@ TEST(RigidMotion, StaysFiniteOnOnePointAndOnAStillBody) {
 
 /// Two bodies of 60 tracks, with no neighbours and no affinity to help.
 RigidGroups two_bodies() {
-  return {{street(120, 60, 1e-4), RowMatrix<int>::Constant(120, 1, -1), {}, 10}, 30};
+  return {{street(120, 60, 1e-4), RowMatrix<int>::Constant(120, 1, -1), 10}, 30};
 }
 
 Labels in_blocks(const Labels& blocks) {
