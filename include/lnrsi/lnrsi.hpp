@@ -4,6 +4,7 @@
 #include "lnrsi/cleaning.hpp"
 #include "lnrsi/cluster.hpp"
 #include "lnrsi/distances.hpp"
+#include "lnrsi/masks.hpp"
 #include "lnrsi/model.hpp"
 #include "lnrsi/motion.hpp"
 #include "lnrsi/profile.hpp"

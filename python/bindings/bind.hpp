@@ -10,6 +10,7 @@ void bind_stages(nanobind::module_& module);
 void bind_transforms(nanobind::module_& module);
 void bind_data(nanobind::module_& module);
 void bind_tables(nanobind::module_& module);
+void bind_masks(nanobind::module_& module);
 void bind_video(nanobind::module_& module);
 
 }  // namespace lnrsi::python

@@ -40,5 +40,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_transforms(module);
   bind_data(module);
   bind_tables(module);
+  bind_masks(module);
   bind_video(module);
 }

@@ -6,6 +6,7 @@
 from . import _core
 from ._cluster import LNRSI, load
 from ._graph import GraphClustering
+from ._masks import segment_video
 from ._methods import KNN, LLE, LRR, LSR, OMP, RSI, SIM, SSC, Eigenmaps
 from ._motion import MotionSegmentation
 from ._read import read_graph, read_labels, read_points, read_tracks, save_label_map
@@ -43,6 +44,7 @@ __all__ = [
     "read_tracks",
     "save_label_map",
     "score",
+    "segment_video",
     "subtract_background",
     "track_corners",
 ]

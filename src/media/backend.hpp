@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "media/media.hpp"
+#include "motion/video/optics.hpp"
 
 // What the OpenCV module offers the front. The module links nothing of ours, so no Eigen matrix and
 // no job crosses this boundary.
@@ -59,10 +60,12 @@ struct Backend {
                       int threads);
   Tracker (*make_tracker)(int corners, Spread spread);
   Frame (*draw_trails)(const Frame& frame, const std::vector<Trail>& trails);
+  Frame (*draw_mask)(const Frame& frame, const Frame& mask);
+  Optics optics;
 };
 
 /// The module's one entry point, of type `const Backend* ()`. Renumber it when this file changes.
-inline constexpr const char* kBackendEntry = "lnrsi_backend_3";
+inline constexpr const char* kBackendEntry = "lnrsi_backend_4";
 
 /// Loads the module on the first call.
 [[nodiscard]] const Backend& backend();

@@ -2,7 +2,7 @@ find_package(nlohmann_json 3 REQUIRED)
 
 # The page's style and scripts are built into the library, so that a report is one file.
 foreach(part style.css draw.js view.js tree.js maps.js groups.js evidence.js
-             motion.js background.js run.js)
+             motion.js masks.js background.js run.js)
   string(MAKE_C_IDENTIFIER ${part} variable)
   file(READ page/${part} ${variable})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${part})

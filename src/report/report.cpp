@@ -124,6 +124,7 @@ Json tracks_data(const Points& tracks, const Labels& labels) {
   for (Index i = 0; i < shown.rows(); ++i) {
     for (Index j = 0; j < shown.cols(); ++j) {
       shown(i, j) = tracks(sample[i], 2 * frames[j / 2] + j % 2);
+      if (tracks.is_sparse() && shown(i, j) == 0) shown(i, j) = NAN;
     }
   }
   return {{"frames", frames}, {"rows", plane_data(shown)}, {"labels", picked(labels, sample)}};
@@ -372,6 +373,17 @@ class GroupingData {
 
 std::string grouping_page(const RunRecord& run, const Grouping& grouping, const Subject& subject) {
   return fill_page(run, GroupingData(run, grouping, subject).take());
+}
+
+std::string masks_page(const RunRecord& run, const MaskSampler& masks) {
+  Json data{{"shares", curve_data(masks.shares())}, {"objects", Json::array()}};
+  for (const auto& [index, overlay] : masks.overlays()) {
+    data["overlays"].push_back({{"index", index}, {"picture", picture_data(overlay)}});
+  }
+  for (const auto& [number, seen] : masks.objects()) {
+    data["objects"].push_back({number, seen.first, seen.last, seen.largest_share});
+  }
+  return fill_page(run, std::move(data));
 }
 
 std::string background_page(const RunRecord& run, const FrameSampler& frames) {

@@ -7,6 +7,7 @@
 #include "lnrsi/grouping.hpp"
 #include "lnrsi/io.hpp"
 #include "report/frame_sampler.hpp"
+#include "report/mask_sampler.hpp"
 #include "report/pictures.hpp"
 
 // Reports: single HTML files that need no network, and stay under 5 MB for any input.
@@ -27,6 +28,8 @@ struct Subject {
 
 [[nodiscard]] std::string grouping_page(const RunRecord& run, const Grouping& grouping,
                                         const Subject& subject);
+
+[[nodiscard]] std::string masks_page(const RunRecord& run, const MaskSampler& masks);
 
 [[nodiscard]] std::string background_page(const RunRecord& run, const FrameSampler& frames);
 

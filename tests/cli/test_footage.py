@@ -74,7 +74,7 @@ def test_earlier_layers_go_but_not_the_input_or_the_users_files(lnrsi, frames):
 
 def test_saved_tracks_give_the_videos_labels(lnrsi, frames):
     saving = ("--save-tracks", "tracks.npy", "--save-video", "seen.avi")
-    labels = lnrsi.labels("motion", frames, "-k", 2, *saving)
+    labels = lnrsi.labels("motion", frames, "--rigid", "-k", 2, *saving)
     assert np.load("tracks.npy").shape == (len(labels), 12, 2)
     np.testing.assert_array_equal(lnrsi.labels("motion", "tracks.npy", "-k", 2), labels)
     assert cv2.VideoCapture("seen.avi").get(cv2.CAP_PROP_FRAME_COUNT) == 12

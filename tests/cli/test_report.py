@@ -6,6 +6,8 @@ import shutil
 from pathlib import Path
 
 import cv2
+import masks
+import moving_scenes
 import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
@@ -69,6 +71,15 @@ def colours(canvas):
 
 def choose(page, words):
     page.locator("#controls").get_by_label(words, exact=True).check()
+
+
+def test_masks_are_shown_over_their_frames(report):
+    frames, _ = moving_scenes.crossing([(-2.5, 1)], frames=6, size=(160, 120))
+    page = report("motion", masks.save_frames(frames, Path("frames")))
+    assert page.inner_text("h1") == "1 moving object in 6 frames"
+    assert "1 to 6" in page.inner_text("#objects")
+    page.get_by_label("Frame").fill("5")
+    assert page.inner_text("#overlays output") == "frame 6"
 
 
 def test_groups_are_shown_sorted_and_scored(report, planes):

@@ -1,10 +1,13 @@
 """Python and the command give the same answers, and exchange models."""
 
 import json
+from pathlib import Path
 
 import lnrsi
+import moving_scenes
 import numpy as np
 import pytest
+import scenes
 from scipy.io import mmread
 from sklearn.datasets import load_digits
 
@@ -88,6 +91,17 @@ def test_scenes_and_their_motions_agree(command):
     assert np.array_equal(fitted.labels_, numbers(command("motion", "tracks.npy", "-k", 3)))
     assert fitted.n_motions_ == 3
     assert lnrsi.score(fitted.labels_, truth).error < 0.05
+
+
+def test_masks_and_their_points_agree(command):
+    frames, owners = moving_scenes.crossing([(-2.5, 1)], frames=6, size=(160, 120))
+    scenes.write_video(Path("clip.avi"), frames, "FFV1")
+    printed = command("motion", "clip.avi", "--masks", "masks", "--save-tracks", "tracks.npy")
+    found = lnrsi.segment_video(frames[..., ::-1], tracks=True)
+    assert np.array_equal(found.labels, numbers(printed)) and found.summary["k"] == 2
+    assert np.array_equal(found.masks, scenes.read_images(Path("masks")))
+    assert np.array_equal(found.tracks, np.load("tracks.npy"), equal_nan=True)
+    assert np.mean(found.masks == owners) > 0.95
 
 
 def test_real_tracks_agree(command, data):

@@ -37,4 +37,28 @@ Frame draw_trails(const Frame& frame, const std::vector<Trail>& trails) {
   return frame_from(image);
 }
 
+Frame draw_mask(const Frame& frame, const Frame& mask) {
+  constexpr double kTint = 0.45;
+  cv::Mat image = colour_image(frame);
+  const int stroke = std::max(1, std::min(image.rows, image.cols) / kSidePerRadius);
+  std::array<bool, 256> is_present{};
+  for (const std::uint8_t number : mask.pixels) is_present.at(number) = true;
+  for (int number = 1; number < std::ssize(is_present); ++number) {
+    if (!is_present.at(number)) continue;
+    const cv::Mat object = view_of(mask) == number;
+    const cv::Rect box = cv::boundingRect(object);
+    cv::Mat(image(box) * (1 - kTint) + colour_of(number) * kTint).copyTo(image(box), object(box));
+    std::vector<std::vector<cv::Point>> outlines;
+    cv::findContours(object(box), outlines, cv::RETR_LIST, cv::CHAIN_APPROX_SIMPLE, box.tl());
+    cv::polylines(image, outlines, true, colour_of(number), stroke, cv::LINE_AA);
+    const cv::Point corner(box.x, std::max(box.y, 10 * stroke));
+    for (const auto& [colour, width] :
+         {std::pair(cv::Scalar::all(0), stroke + 2), std::pair(colour_of(number), stroke)}) {
+      cv::putText(image, std::to_string(number), corner, cv::FONT_HERSHEY_SIMPLEX, 0.4 * stroke,
+                  colour, width, cv::LINE_AA);
+    }
+  }
+  return frame_from(image);
+}
+
 }  // namespace lnrsi::media::opencv

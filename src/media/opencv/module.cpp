@@ -30,13 +30,14 @@ cv::Mat colour_image(const Frame& frame) {
   return image;
 }
 
-extern "C" const Backend* lnrsi_backend_3() {
+extern "C" const Backend* lnrsi_backend_4() {
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   // The count is one for the process and unsafe to change in use, so the job's threads do the work.
   cv::setNumThreads(1);
   codecs::capture_ffmpeg_log();
-  static const Backend functions{codecs::open_image, codecs::open_video, codecs::write_video,
-                                 make_tracker, draw_trails};
+  static const Backend functions{
+      codecs::open_image, codecs::open_video, codecs::write_video,      make_tracker,
+      draw_trails,        draw_mask,          {resize_frame, find_flow}};
   return &functions;
 }
 

@@ -15,6 +15,9 @@ namespace lnrsi::media::opencv {
 [[nodiscard]] cv::Mat colour_image(const Frame& frame);
 
 Tracker make_tracker(int corners, Spread spread);
+Frame resize_frame(const Frame& frame, ImageShape shape);
+Flow find_flow(const Frame& from, const Frame& to, const Flow& guess);
 Frame draw_trails(const Frame& frame, const std::vector<Trail>& trails);
+Frame draw_mask(const Frame& frame, const Frame& mask);
 
 }  // namespace lnrsi::media::opencv

@@ -14,6 +14,7 @@ const factList = (facts) => element("dl", {}, facts.map(([name, value]) =>
   element("div", {}, element("dt", {}, name), element("dd", {}, value))));
 
 function headline() {
+  if (data.overlays) return masksHeadline();
   if (!data.levels) return `Background of ${counted(data.shares.at(-1)[0] + 1, "frame")}`;
   return `${counted(run.k, data.tracks ? "motion" : "group")} in ${counted(data.count, MEMBER)}`;
 }
@@ -88,7 +89,8 @@ function groupingCards() {
   ];
 }
 
-const results = data.levels ? groupingCards() : [framesCard(), sharesCard()];
+const results = data.levels ? groupingCards()
+  : data.overlays ? masksCards() : [framesCard(), sharesCard()];
 document.title = `${headline()} - lnrsi`;
 document.body.append(header(), element("main", {},
   trustCard(), results, stagesCard(), convergenceCard(), settingsCard()));
