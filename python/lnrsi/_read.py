@@ -76,9 +76,11 @@ def read_tracks(path: PathLike, **options: Any) -> Bunch:
     -------
     dataset : Bunch
         As from `read_points`, but `data` is n x F x 2, with NaN where a point is unseen.
+        With `keep_sparse`, a table of many short tracks gives a sparse n x 2F matrix.
     """
     read = Bunch(**_core.read_tracks(path, **_reading(options)))
-    read.data = read.data.reshape(len(read.data), -1, 2)
+    if isinstance(read.data, np.ndarray):
+        read.data = read.data.reshape(len(read.data), -1, 2)
     return read
 
 

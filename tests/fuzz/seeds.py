@@ -127,6 +127,14 @@ SEEDS = {
     + [saved(scipy.io.savemat, MAT, format="4")],
     "anndata": [parts(**ANNDATA), parts(**MAT73)],
     "envi": [ENVI % order + bytes(range(25)) for order in (b"bsq", b"bil", b"bip")],
+    "brox": [b"30\n2\n0 2\n1.5 2 0\n2 3 1\n1 1\n7 8 29\n", b"2\n1\n0 2\n1 2 0\n2 3 1\n"],
+    "deeplabcut": [
+        b"scorer,a,a,a\nindividuals,m,m,m\nbodyparts,n,n,n\ncoords,x,y,likelihood\n0,1,2,1\n1,3,4,0\n"
+    ],
+    "track_arrays": [
+        parts(tracks=np.arange(36.0).reshape(1, 3, 6, 2), visibles=np.eye(3, 6, dtype=bool)),
+        parts(ySparse=np.ones((3, 2, 2)), visibleSparse=np.eye(2)),
+    ],
     "names": [
         b"Exif\0\0II*\0\x08\0\0\0\1\0\x12\1\3\0\1\0\0\0\6\0\0\0",
         b"t_-0.5 t_1e-05 a/3.10 A/3.1",

@@ -2,8 +2,8 @@
 
 #include "fuzz.hpp"
 #include "io/labels.hpp"
-#include "io/long_tracks.hpp"
 #include "io/tables/records.hpp"
+#include "io/tracks/long_tracks.hpp"
 
 void fuzz(std::string_view bytes) {
   using namespace lnrsi::io;
@@ -32,6 +32,7 @@ void fuzz(std::string_view bytes) {
     }
     const Layout layout = infer_layout(
         content, selection.table, {.missing = selection.missing, .expected = &selection.expected});
-    use(choices & 1U ? read_long_tracks(layout, selection) : read_features(layout, selection));
+    use(choices & 1U ? read_long_tracks(layout, selection, bytes.size() % 2 == 0)
+                     : read_features(layout, selection));
   });
 }

@@ -1,4 +1,4 @@
-#include "io/long_tracks.hpp"
+#include "io/tracks/long_tracks.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,6 +8,7 @@
 #include "base/job.hpp"
 #include "base/text.hpp"
 #include "io/labels.hpp"
+#include "io/tracks/positions.hpp"
 
 namespace lnrsi::io {
 namespace {
@@ -105,7 +106,8 @@ NamedLabels truth_of_tracks(const NamedLabels& tracks, NamedLabels by_row, const
   return {std::move(by_track), std::move(by_row.names)};
 }
 
-Contents read_long_table(Layout layout, const TrackColumns& columns, const Selection& selection) {
+Contents read_long_table(Layout layout, const TrackColumns& columns, const Selection& selection,
+                         bool keep_sparse) {
   const auto truth = truth_column(layout, selection);
   if (truth && std::ranges::count(columns, *truth) > 0) {
     throw InputError(
@@ -123,22 +125,15 @@ Contents read_long_table(Layout layout, const TrackColumns& columns, const Selec
   }
   const std::vector<double> frames = distinct_frames(layout, table, columns[kFrame]);
 
-  const Index width = 2 * std::ssize(frames);
-  Contents contents{allocate_array({std::ssize(tracks.names), width}, false), tracks.names};
-  double* const values = std::get<Matrix>(contents.array.values).setConstant(NAN).data();
+  std::vector<Position> positions(table.numbers.rows());
   for (Index row = 0; row < table.numbers.rows(); ++row) {
     const auto field = [&](TrackField f) { return table.numbers(row, table.slots[columns[f]]); };
-    const Index frame = std::ranges::lower_bound(frames, field(kFrame)) - frames.begin();
-    double* const place = values + tracks.labels[row] * width + 2 * frame;
-    if (!std::isnan(place[0]) && (place[0] != field(kX) || place[1] != field(kY))) {
-      throw InputError(text("line ", table.lines[row], " gives track ",
-                            cited(tracks.names[tracks.labels[row]]), " a second position in frame ",
-                            field(kFrame)));
-    }
-    if (std::isnan(field(kX)) || std::isnan(field(kY))) continue;
-    place[0] = field(kX);
-    place[1] = field(kY);
+    const auto frame =
+        static_cast<int>(std::ranges::lower_bound(frames, field(kFrame)) - frames.begin());
+    positions[row] = {tracks.labels[row], frame, field(kX), field(kY), table.lines[row]};
   }
+  Contents contents{tabulate(std::move(positions), tracks.names, std::ssize(frames), keep_sparse),
+                    tracks.names};
   if (truth)
     contents.truth = truth_of_tracks(tracks, labels_of_column(layout, table, *truth), table);
   contents.notes = table.notes;
@@ -168,9 +163,9 @@ void pair_named_coordinates(Contents& contents) {
 
 }  // namespace
 
-Contents read_long_tracks(Layout layout, const Selection& selection) {
+Contents read_long_tracks(Layout layout, const Selection& selection, bool keep_sparse) {
   if (const auto columns = find_long_columns(layout, selection)) {
-    return read_long_table(std::move(layout), *columns, selection);
+    return read_long_table(std::move(layout), *columns, selection, keep_sparse);
   }
   Contents contents = read_features(std::move(layout), selection);
   pair_named_coordinates(contents);
