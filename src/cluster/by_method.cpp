@@ -53,12 +53,15 @@ void cluster_by_method(const Points& points, bool has_missing, const ClusterOpti
   summary.set("method", options.method);
 
   std::optional<Stage> stage(std::in_place, "prepare", summary);
-  require_memory((points.is_float() ? 4.0 : 8.0) * points.rows() * points.cols(), text("the method ", options.method, " on ", points.rows(), " x ", points.cols(), " points"),
-                 "the default method needs far less");
+  require_memory(
+      (points.is_float() ? 4.0 : 8.0) * points.rows() * points.cols(),
+      text("the method ", options.method, " on ", points.rows(), " x ", points.cols(), " points"),
+      "the default method needs far less");
   std::vector<Index> rows;
   const Nodes input = distinct_nodes(points, Metric::euclidean, false, options.seed, rows);
   const Index n = input.count();
-  PointCoding coding{fit_features(points, {rows.begin(), rows.begin() + std::min(n, kFeatureSample)}, options, false)};
+  PointCoding coding{fit_features(
+      points, {rows.begin(), rows.begin() + std::min(n, kFeatureSample)}, options, false)};
   record_features(coding.map, has_missing, options, summary);
   const Preprocessed features(coding.map, points, rows, has_missing);
   stage.reset();
@@ -68,20 +71,25 @@ void cluster_by_method(const Points& points, bool has_missing, const ClusterOpti
   if (n > 1) {
     check_parameters(options.parameters, n, features.points().cols());
     const std::optional<int> groups = k ? std::optional<int>(std::min<Index>(*k, n)) : std::nullopt;
-    LearnedGraph found = find_method(options.method).learn(
-        {features.points(), groups, options.parameters, options.seed, options.keep_cleaned ? &cleaned : nullptr}, summary);
+    LearnedGraph found = find_method(options.method)
+                             .learn({features.points(), groups, options.parameters, options.seed,
+                                     options.keep_cleaned ? &cleaned : nullptr},
+                                    summary);
     learned.representation.swap(found.representation);
     learned.affinity.swap(found.affinity);
     learned.metric = found.metric;
   }
   if (options.keep_cleaned) {
-    result.cleaned = spread_rows(cleaned.size() > 0 ? cleaned : features.points().copy<double>(), input.of_point, 0);
+    result.cleaned = spread_rows(cleaned.size() > 0 ? cleaned : features.points().copy<double>(),
+                                 input.of_point, 0);
   }
 
   stage.emplace("outliers", summary);
-  SpaceSample sample(features.points().middle_rows(0, std::min(n, kFeatureSample)), coding.map.widths(), {}, options.seed);
+  SpaceSample sample(features.points().middle_rows(0, std::min(n, kFeatureSample)),
+                     coding.map.widths(), {}, options.seed);
   if (options.outliers) coding.novelty = fit_novelty(sample);
-  const auto view = std::make_shared<View>(View{find_space(learned.metric == Metric::angular ? "angular" : "euclidean").fit(sample, 0)});
+  const auto view = std::make_shared<View>(
+      View{find_space(learned.metric == Metric::angular ? "angular" : "euclidean").fit(sample, 0)});
   view->near.metric = learned.metric;
   view->near.nodes = Nodes::one_each(n);
   view->near.points = coordinates_in(view->space, features.points());

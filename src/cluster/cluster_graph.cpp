@@ -53,7 +53,8 @@ Grouping cluster_graph(Graph&& affinity, const ClusterOptions& options) {
   // Where the pieces are the groups, the order of the nodes cannot matter.
   const bool settled = k && options.known.empty() && connected_components(graph).count == *k;
   const Nodes input = settled ? Nodes::one_each(n) : nodes_by_structure(graph, options.seed);
-  if (!settled) take_over(graph, renumbered(graph, {input.of_point.begin(), input.of_point.end()}, n));
+  if (!settled)
+    take_over(graph, renumbered(graph, {input.of_point.begin(), input.of_point.end()}, n));
   Graph none(n, n);
   cut_ready_graph(view, input, options.cut, options, std::nullopt, none, result);
   Grouping grouping;
@@ -68,7 +69,8 @@ void check_graph_options(const ClusterOptions& options) {
   refuse_given(options.space, "space", kUser);
   refuse_given(options.graph, "graph", kUser);
   (void)comparison_of_cuts(options.cut);
-  if (std::ranges::any_of(options.like, [](const Evidence& one) { return !one.candidate.space.empty(); })) {
+  if (std::ranges::any_of(options.like,
+                          [](const Evidence& one) { return !one.candidate.space.empty(); })) {
     throw InputError(text("the run that like repeats did not cut ", kUser));
   }
 }

@@ -14,7 +14,7 @@ struct PointCoding {
   PointMap map;
   LocalOptions local;
   std::optional<Novelty> novelty;
-  int searched = 0;  ///< The neighbours to find, if they are more than get a weight.
+  int searched = 0;           ///< The neighbours to find, if they are more than get a weight.
   bool by_subspaces = false;  ///< New points are labelled by the SubspaceRule.
 };
 

@@ -5,7 +5,6 @@
 #include <iomanip>
 
 #include "base/job.hpp"
-#include "base/knob.hpp"
 #include "base/text.hpp"
 #include "cluster/ending.hpp"
 #include "cuts/communities.hpp"
@@ -27,21 +26,17 @@ constexpr std::size_t kSizesListed = 8;
 
 std::string describe_pieces(const std::vector<Index>& sizes) {
   std::string list;
-  for (std::size_t i = 0; i < std::min(kSizesListed, sizes.size()); ++i) list += text(i > 0 ? ", " : "", sizes[i]);
-  return text(sizes.size(), " components, of ", list, sizes.size() > kSizesListed ? " and fewer" : "", " distinct points");
+  for (std::size_t i = 0; i < std::min(kSizesListed, sizes.size()); ++i)
+    list += text(i > 0 ? ", " : "", sizes[i]);
+  return text(sizes.size(), " components, of ", list,
+              sizes.size() > kSizesListed ? " and fewer" : "", " distinct points");
 }
 
 }  // namespace
 
-VectorF confidence_in(const Labels& labels, const VectorF& support, const View& view,
-                      const Graph& affinity) {
-  const RowMatrix<int>& near = view.near.near;
-  VectorF staying = staying_shares(affinity, labels);
-  if (knob("CONF", 0) == 1) return support;
-  if (knob("CONF", 0) == 2) return staying;
+VectorF confidence_in(const Labels& labels, const VectorF& support, const Graph& affinity) {
   // A point amid doubtful neighbours is doubtful itself.
-  const VectorF own = support.cwiseProduct(staying);
-  if (knob("CONF", 0) == 3) return own;
+  const VectorF own = support.cwiseProduct(staying_shares(affinity, labels));
   VectorF confidence = own;
   parallel_each(affinity.rows(), kGraphBlock, [&](Index i) {
     double degree = 0;
@@ -52,38 +47,47 @@ VectorF confidence_in(const Labels& labels, const VectorF& support, const View& 
     }
     if (degree > 0) confidence[i] = static_cast<float>((support[i] + backing / degree) / 2);
   });
-  (void)near;
   return confidence;
 }
 
 void record_doubts(const Labels& labels, const VectorF& confidence, int k, const View& view,
                    const CutGraph& cut, bool may_be_plain, std::uint64_t seed, Summary& summary) {
-  const auto warn = [&](const auto&... pieces) { summary.warn(WarningKind::groups, text(pieces...)); };
+  const auto warn = [&](const auto&... pieces) {
+    summary.warn(WarningKind::groups, text(pieces...));
+  };
   double agreement = confidence.size() > 0 ? confidence.cast<double>().mean() : 1;
   const Division division = division_of(cut.graph.affinity, labels);
-  const bool apart = k == 1 || k * 4 > std::ssize(labels) || division.leaving <= kSurelyApart * division.by_chance;
+  const bool apart =
+      k == 1 || k * 4 > std::ssize(labels) || division.leaving <= kSurelyApart * division.by_chance;
   if (cut.shattered && k > 1) {
-    warn("the graph falls into ", describe_pieces(cut.piece_sizes), ", which were merged into ", k, " groups by ",
-         view.near.size() > 0 ? "nearness" : "size", "; try -k ", cut.piece_sizes.size(), ", or link each point to more neighbours");
-  } else if (!apart && may_be_plain && view.near.size() > 0 && are_plain(view.positions(), Labels(labels.size()), k, seed)) {
+    warn("the graph falls into ", describe_pieces(cut.piece_sizes), ", which were merged into ", k,
+         " groups by ", view.near.size() > 0 ? "nearness" : "size", "; try -k ",
+         cut.piece_sizes.size(), ", or link each point to more neighbours");
+  } else if (!apart && may_be_plain && view.near.size() > 0 &&
+             are_plain(view.positions(), Labels(labels.size()), k, seed)) {
     agreement = std::min(agreement, kLowAgreement) / 2;
-    warn("the points show no clear split into ", k, " groups: one plain cloud would divide as well; try other features, or leave out -k");
+    warn("the points show no clear split into ", k,
+         " groups: one plain cloud would divide as well; try other features, or leave out -k");
   } else if (!apart && agreement < kLowAgreement) {
-    warn("the points show no clear split into ", k, " groups: different cuts disagree (agreement ", std::setprecision(2), agreement,
+    warn("the points show no clear split into ", k, " groups: different cuts disagree (agreement ",
+         std::setprecision(2), agreement,
          "); try a level of --tree, a few --known labels, or other features");
   }
   summary.agreement = agreement;
 
   const std::vector<GroupCount>& counts = summary.k_candidates;
   const auto rival = std::ranges::find_if(counts, [&](const GroupCount& count) {
-    return count.score > kRivalScore * counts[0].score && std::abs(std::log(1.0 * count.k / k)) >= std::log(kOtherCount);
+    return count.score > kRivalScore * counts[0].score &&
+           std::abs(std::log(1.0 * count.k / k)) >= std::log(kOtherCount);
   });
   if (rival != counts.end()) {
-    warn("the number of groups is uncertain: ", rival->k, " fits almost as well as ", k, "; compare the levels of --tree, or give -k");
+    warn("the number of groups is uncertain: ", rival->k, " fits almost as well as ", k,
+         "; compare the levels of --tree, or give -k");
   }
   if (cut.spectrum && cut.spectrum->convergence.status > Status::planned_stop) {
-    summary.warn(WarningKind::convergence, text("the eigen-solver did not converge (residual ",
-                 cut.spectrum->convergence.primal_residual, "); try --cut tree"));
+    summary.warn(WarningKind::convergence,
+                 text("the eigen-solver did not converge (residual ",
+                      cut.spectrum->convergence.primal_residual, "); try --cut tree"));
   }
 }
 

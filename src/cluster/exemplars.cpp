@@ -69,8 +69,11 @@ Eigen::RowVectorXf mean_of(const Neighbourhoods& near, const Members& set) {
 Eigen::RowVectorXf average_apart(const Neighbourhoods& near, Members set) {
   Eigen::RowVectorXf mean = mean_of(near, set);
   if (std::ssize(set) < kLeastMembers) return mean;
-  const auto square_to = [&](Index node) { return squared_distance(mean, near.points.row(node), near.metric); };
-  const auto neighbours = near.near.row(set[0]).head(std::min(kClearedNeighbours, near.near.cols()));
+  const auto square_to = [&](Index node) {
+    return squared_distance(mean, near.points.row(node), near.metric);
+  };
+  const auto neighbours =
+      near.near.row(set[0]).head(std::min(kClearedNeighbours, near.near.cols()));
   Members nearby = set;
   nearby.insert(nearby.end(), neighbours.begin(), neighbours.end());
   const Index farthest = std::ranges::max(set, {}, square_to);
@@ -110,8 +113,7 @@ Model pick_exemplars(const Neighbourhoods& near, const Labels& labels, const Vec
   std::vector<int> exemplar_of(labels.size(), -1);
   for (const Members& group : group_members(renumber(labels))) {
     // The nodes are in no order, so the first are a fair sample.
-    const Index quota =
-        std::max(kLeastExemplarsPerGroup, std::ssize(group) * most / near.size());
+    const Index quota = std::max(kLeastExemplarsPerGroup, std::ssize(group) * most / near.size());
     if (!options.keep_points)
       add_neighbour_sets(near.near, labels, group, quota, exemplar_of, sets);
     for (Index m = 0; options.keep_points && m < std::min(quota, std::ssize(group)); ++m)

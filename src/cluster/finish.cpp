@@ -7,7 +7,6 @@
 #include "base/checks.hpp"
 #include "base/groups.hpp"
 #include "base/job.hpp"
-#include "base/knob.hpp"
 #include "base/text.hpp"
 #include "cluster/doubts.hpp"
 #include "cluster/ending.hpp"
@@ -28,22 +27,26 @@ constexpr int kMostEmbeddingColumns = 100;
 /// Eigenvectors that no cut needs are only looked at.
 constexpr double kShownTolerance = 3e-3;
 constexpr Index kCentreMembers = 256;
+/// Exemplars are few, so new points are coded as for groups of this size.
+constexpr Index kSmallGroup = 10;
 
 bool finds_subspaces(const Candidate& candidate) {
-  return !candidate.graph.empty() && find_space(candidate.space).metric == Metric::angular && find_graph(candidate.graph).refinement == GraphKind::Refinement::subspaces;
+  return !candidate.graph.empty() && find_space(candidate.space).metric == Metric::angular &&
+         find_graph(candidate.graph).refinement == GraphKind::Refinement::subspaces;
 }
 
 /// Moves points between subspaces where that explains them better, and scores the outliers.
 VectorF refine_and_score(const View& view, const Candidate& leader, bool may_move, int k,
                          std::uint64_t seed, Labels& labels) {
   const Neighbourhoods& near = view.near;
-  if (may_move && (knob("POLISH", 0) > 0 || finds_subspaces(leader))) {
+  if (may_move && finds_subspaces(leader)) {
     labels = polish_groups({near.points, near.metric, near.near}, labels, k, seed);
   }
   // Whitening draws every stray point towards the same weak directions, where they look alike.
   const std::optional<MatrixF> plain = unwhitened(view.space, near.points);
-  Outliers outliers = find_outliers({plain ? *plain : near.points, near.metric, near.near}, labels, k);
-  if (may_move && knob("STRAYS", 1)) labels = std::move(outliers.labels);
+  Outliers outliers =
+      find_outliers({plain ? *plain : near.points, near.metric, near.near}, labels, k);
+  if (may_move) labels = std::move(outliers.labels);
   return std::move(outliers.scores);
 }
 
@@ -56,27 +59,33 @@ Graph on_input(const Graph& graph, const Nodes& nodes, bool tie_copies) {
   const VectorF degrees = graph * VectorF::Ones(graph.cols());
   const Graph ties = assemble_graph(n, n, [&](Index i, const auto& emit) {
     const int node = nodes.of_point[i];
-    if (node != kRejected && nodes.first[node] != i) emit(nodes.first[node], degrees[node] > 0 ? degrees[node] : 1);
+    if (node != kRejected && nodes.first[node] != i)
+      emit(nodes.first[node], degrees[node] > 0 ? degrees[node] : 1);
   });
   return spread + ties + transposed(ties);
 }
 
-void add_graphs(CutGraph& cut, Graph& representation, const Nodes& nodes, int k,
-                std::uint64_t seed, Grouping& result) {
+void add_graphs(CutGraph& cut, Graph& representation, const Nodes& nodes, int k, std::uint64_t seed,
+                Grouping& result) {
   const int columns = std::min(k, kMostEmbeddingColumns);
   if (!cut.spectrum) {
-    cut.spectrum = laplacian_spectrum(cut.graph.affinity, columns + kSpareEigenvalues,
-                                      {.tolerance = kShownTolerance, .seed = seed, .accurate = columns});
+    cut.spectrum =
+        laplacian_spectrum(cut.graph.affinity, columns + kSpareEigenvalues,
+                           {.tolerance = kShownTolerance, .seed = seed, .accurate = columns});
   }
   result.eigenvalues = cut.spectrum->values;
   MatrixF& vectors = cut.spectrum->vectors;
-  if (vectors.cols() < columns) vectors.conservativeResizeLike(MatrixF::Zero(vectors.rows(), columns));
+  if (vectors.cols() < columns)
+    vectors.conservativeResizeLike(MatrixF::Zero(vectors.rows(), columns));
   result.embedding = spread_rows(MatrixF(vectors.leftCols(columns)), nodes.of_point, 0);
   vectors.resize(0, 0);
-  const bool in_order = nodes.count() == std::ssize(nodes.of_point) && std::ranges::is_sorted(nodes.first);
-  take_over(result.representation, in_order ? std::move(representation) : on_input(representation, nodes, false));
+  const bool in_order =
+      nodes.count() == std::ssize(nodes.of_point) && std::ranges::is_sorted(nodes.first);
+  take_over(result.representation,
+            in_order ? std::move(representation) : on_input(representation, nodes, false));
   Graph().swap(representation);
-  take_over(result.affinity, in_order ? std::move(cut.graph.affinity) : on_input(cut.graph.affinity, nodes, true));
+  take_over(result.affinity,
+            in_order ? std::move(cut.graph.affinity) : on_input(cut.graph.affinity, nodes, true));
 }
 
 /// The known groups keep their numbers, and new ones follow the largest of those.
@@ -90,13 +99,16 @@ MatrixF group_centres(const Model& model, Metric metric) {
   const auto members = group_members(places_among(model.labels, model.groups()));
   MatrixF centres(members.size(), model.exemplars.cols());
   for (Index group = 0; group < centres.rows(); ++group) {
-    const Index count = metric == Metric::angular ? 1 : std::min(kCentreMembers, std::ssize(members[group]));
-    centres.row(group) = model.exemplars(std::span(members[group].data(), count), Eigen::all).colwise().mean();
+    const Index count =
+        metric == Metric::angular ? 1 : std::min(kCentreMembers, std::ssize(members[group]));
+    centres.row(group) =
+        model.exemplars(std::span(members[group].data(), count), Eigen::all).colwise().mean();
   }
   return centres;
 }
 
-void record_leader(const Candidate& leader, const View& view, const LocalOptions& local, Summary& summary) {
+void record_leader(const Candidate& leader, const View& view, const LocalOptions& local,
+                   Summary& summary) {
   summary.set("space", leader.space);
   summary.set("whitening", std::int64_t{leader.whitening});
   summary.set("rank", std::int64_t{view.near.points.cols()});
@@ -114,20 +126,28 @@ std::optional<int> checked_k(const ClusterOptions& options, Index n) {
     if (options.space || options.graph || options.cut) {
       throw InputError("like settles the space, the graph and the cut, so leave those options out");
     }
-    const auto sound = [](const Evidence& one) { return one.weight >= 0 && one.weight <= 1 && one.neighbours >= 0; };
-    const auto counts = [](const Evidence& one) { return one.weight > 0 && !is_learner(one.candidate); };
+    const auto sound = [](const Evidence& one) {
+      return one.weight >= 0 && one.weight <= 1 && one.neighbours >= 0;
+    };
+    const auto counts = [](const Evidence& one) {
+      return one.weight > 0 && !is_learner(one.candidate);
+    };
     if (!std::ranges::all_of(options.like, sound) || std::ranges::none_of(options.like, counts)) {
-      throw InputError("the candidates of like must have weights from 0 to 1, and some cut more than 0");
+      throw InputError(
+          "the candidates of like must have weights from 0 to 1, and some cut more than 0");
     }
     if (!k) k = std::ranges::find_if(options.like, counts)->k;
   }
   if (!options.known.empty()) {
-    if (std::ranges::min(options.known) < kRejected || std::ranges::max(options.known) > std::numeric_limits<int>::max() - n) {
-      throw InputError(text("known labels must be from 0 to ", std::numeric_limits<int>::max() - n, ", or -1 for unknown"));
+    if (std::ranges::min(options.known) < kRejected ||
+        std::ranges::max(options.known) > std::numeric_limits<int>::max() - n) {
+      throw InputError(text("known labels must be from 0 to ", std::numeric_limits<int>::max() - n,
+                            ", or -1 for unknown"));
     }
     const int count = static_cast<int>(labels_in_use(options.known).size());
     if (count == 0) throw InputError("no point has a known label; leave out the option known");
-    if (k < count && k) throw InputError(text("k is ", *k, ", but the known labels name ", count, " groups"));
+    if (k < count && k)
+      throw InputError(text("k is ", *k, ", but the known labels name ", count, " groups"));
     k = k.value_or(count);
   }
   check_k(k, n);
@@ -137,7 +157,8 @@ std::optional<int> checked_k(const ClusterOptions& options, Index n) {
 Known known_on(const Nodes& input, const ClusterOptions& options) {
   if (options.known.empty()) return {};
   if (options.known.size() != input.of_point.size()) {
-    throw InputError(text("there are ", options.known.size(), " known labels for ", input.of_point.size(), " points; give -1 for each unknown one"));
+    throw InputError(text("there are ", options.known.size(), " known labels for ",
+                          input.of_point.size(), " points; give -1 for each unknown one"));
   }
   const Labels numbers = labels_in_use(options.known);
   const Labels places = places_among(options.known, numbers);
@@ -162,7 +183,10 @@ std::vector<Evidence> replayed(Trial& trial, std::vector<Evidence> like, int k) 
 }
 
 Candidate leader_of(const std::vector<Evidence>& evidence) {
-  return std::ranges::max(evidence, {}, [](const Evidence& one) { return is_learner(one.candidate) ? -1 : one.weight; }).candidate;
+  return std::ranges::max(
+             evidence, {},
+             [](const Evidence& one) { return is_learner(one.candidate) ? -1 : one.weight; })
+      .candidate;
 }
 
 void finish(Finishing finishing, ClusterResult& result) {
@@ -174,7 +198,8 @@ void finish(Finishing finishing, ClusterResult& result) {
   if (known.count == 0 && std::ranges::any_of(evidence, is_learner, &Evidence::candidate)) {
     throw InputError("the run that like repeats had known labels, so give those too");
   }
-  const Verdict verdict = known.count > 0 ? verdict_with_known(trial, known, evidence) : verdict_from(trial, evidence);
+  const Verdict verdict =
+      known.count > 0 ? verdict_with_known(trial, known, evidence) : verdict_from(trial, evidence);
 
   Candidate leader = leader_of(evidence);
   const bool ready_made = leader.space.empty();
@@ -182,20 +207,25 @@ void finish(Finishing finishing, ClusterResult& result) {
   CutGraph& cut = trial.graph(leader, leader.graph, k);
   View& view = *trial.view(leader);
   const Neighbourhoods& near = view.near;
-  std::erase_if(view.graphs, [&](const auto& entry) { return entry.first != leader.graph && entry.first != "even"; });
+  std::erase_if(view.graphs, [&](const auto& entry) {
+    return entry.first != leader.graph && entry.first != "even";
+  });
   Labels labels = picked(verdict.labels, near.nodes.first);
   VectorF scores = VectorF::Zero(std::ssize(labels));
   if (near.size() > 0) {
     const Labels before = labels;
     scores = refine_and_score(view, leader, !ready_made && known.count == 0, k, trial.seed, labels);
-    const auto moved = std::inner_product(labels.begin(), labels.end(), before.begin(), Index{0}, std::plus(), std::not_equal_to());
+    const auto moved = std::inner_product(labels.begin(), labels.end(), before.begin(), Index{0},
+                                          std::plus(), std::not_equal_to());
     if (!ready_made) summary.set("refined_points", std::int64_t{moved});
   } else if (!coding) {
     scores = 1 - staying_shares(cut.graph.affinity, labels).array();
   }
-  const VectorF confidence = confidence_in(labels, verdict.support(near.nodes.first), view, cut.graph.affinity);
+  const VectorF confidence =
+      confidence_in(labels, verdict.support(near.nodes.first), cut.graph.affinity);
   // Subspaces that meet look like one cloud to plain neighbours, and known labels need no gap.
-  const bool may_be_plain = !finds_subspaces(leader) && known.count == 0 && summary.k_candidates.empty();
+  const bool may_be_plain =
+      !finds_subspaces(leader) && known.count == 0 && summary.k_candidates.empty();
   record_doubts(labels, confidence, k, view, cut, may_be_plain, trial.seed, summary);
 
   const Nodes nodes = Nodes::from(input.spread(near.nodes.of_point), near.nodes.count());
@@ -216,8 +246,8 @@ void finish(Finishing finishing, ClusterResult& result) {
     result.model = pick_exemplars(near, picked(result.labels, nodes.first), confidence, options);
     result.centres = group_centres(result.model, near.metric);
     coding->map.space = view.space;
-    coding->local = find_graph(near.metric == Metric::angular ? "tight" : "fitted").settings(near.metric, knob("PREDN", 10));
-    coding->local.fit = knob("PREDFIT", coding->local.fit);
+    coding->local = find_graph(near.metric == Metric::angular ? "tight" : "fitted")
+                        .settings(near.metric, kSmallGroup);
     complete_model(result.model, std::move(*coding), near, picked(result.labels, nodes.first));
   }
   summary.set("cut", leader.cut);
@@ -226,14 +256,17 @@ void finish(Finishing finishing, ClusterResult& result) {
     // Every result has weights of the LNRSI model, also when a plainer graph led.
     const std::string modelled = find_graph(leader.graph).fit > 0 ? leader.graph : "even";
     const LocalWeights& local = trial.graph(leader, modelled, k).graph.local;
-    record_leader(leader, view, find_graph(modelled).settings(near.metric, near.size() / k, options.parameters), summary);
+    record_leader(leader, view,
+                  find_graph(modelled).settings(near.metric, near.size() / k, options.parameters),
+                  summary);
     summary.record(local.convergence);
     if (options.keep_graphs) take_over(representation, graph_from_rows(near.near, local.weights));
   }
   stage.reset();
   if (!options.keep_graphs) return;
   stage.emplace("spectral", summary);
-  add_graphs(cut, own_representation ? *own_representation : representation, nodes, std::max(1, result.k), trial.seed, result);
+  add_graphs(cut, own_representation ? *own_representation : representation, nodes,
+             std::max(1, result.k), trial.seed, result);
 }
 
 }  // namespace lnrsi

@@ -7,9 +7,9 @@
 #include "cluster/coding.hpp"
 #include "cluster/concealment.hpp"
 #include "cluster/exemplars.hpp"
+#include "cluster/model.hpp"
 #include "cluster/subspace_rule.hpp"
 #include "features/own_directions.hpp"
-#include "cluster/model.hpp"
 #include "features/row_keys.hpp"
 
 namespace lnrsi {
@@ -27,7 +27,8 @@ std::vector<Index> hiding_exemplars(const Model& model) {
 /// The directions along which the other exemplars lie farther than all the kept ones together.
 std::vector<Index> directions_of_others(const Model& model, const std::vector<Index>& kept) {
   const MatrixF squares = model.exemplars.cwiseAbs2();
-  const VectorF members = Eigen::Map<const Eigen::VectorXi>(model.members.data(), squares.rows()).cast<float>();
+  const VectorF members =
+      Eigen::Map<const Eigen::VectorXi>(model.members.data(), squares.rows()).cast<float>();
   VectorF signs = -VectorF::Ones(squares.rows());
   signs(kept).setOnes();
   const VectorF lead = squares.transpose() * members.cwiseProduct(signs);
@@ -40,7 +41,8 @@ std::vector<Index> directions_of_others(const Model& model, const std::vector<In
 
 }  // namespace
 
-void complete_model(Model& model, PointCoding coding, const Neighbourhoods& near, const Labels& labels) {
+void complete_model(Model& model, PointCoding coding, const Neighbourhoods& near,
+                    const Labels& labels) {
   coding.by_subspaces = suits_subspace_rule(model, near, labels);
   if (!model.members.empty()) {
     Space& space = coding.map.space;
@@ -48,7 +50,8 @@ void complete_model(Model& model, PointCoding coding, const Neighbourhoods& near
     const Labels large = labels_in_use(picked(model.labels, hiding_exemplars(model)));
     OwnDirections own(space.projection.cols());
     for (Index i = 0; i < near.size() && space.projection.size() > 0; ++i) {
-      if (labels[i] == kRejected || std::ranges::binary_search(large, labels[i])) own.add(near.points.row(i));
+      if (labels[i] == kRejected || std::ranges::binary_search(large, labels[i]))
+        own.add(near.points.row(i));
     }
     drop_directions(own.listed(), space, model.exemplars);
     conceal_statistics(coding.map, model);
@@ -107,7 +110,9 @@ Model model_to_save(const Model& model, Summary& summary) {
       text("fewer than ", kLeastMembers,
            " distinct points, which a saved model would give away; --keep-points stores them");
   if (kept.empty()) throw InputError("every group has " + why);
-  Model saved{{}, model.exemplars(kept, Eigen::all), picked(model.labels, kept),
+  Model saved{{},
+              model.exemplars(kept, Eigen::all),
+              picked(model.labels, kept),
               picked(model.members, kept)};
   if (model.confidence.size() > 0) saved.confidence = model.confidence(kept);
   if (model.reach.size() > 0) saved.reach = model.reach(kept);

@@ -42,7 +42,8 @@ Remoteness remoteness(const Space& space, const Points& points) {
     if (space.projection.size() == 0) return found;
     found.inside = map_tile(rows, space.projection);
   }
-  found.outside = (found.radius.cwiseAbs2() - found.inside.rowwise().squaredNorm()).cwiseMax(0).cwiseSqrt();
+  found.outside =
+      (found.radius.cwiseAbs2() - found.inside.rowwise().squaredNorm()).cwiseMax(0).cwiseSqrt();
   return found;
 }
 
@@ -51,8 +52,12 @@ Space novelty_space(const SpaceSample& all, const Points& points) {
   const bool narrow = points.cols() <= kWidestWithoutDirections && !points.is_sparse();
   const Index rank = std::clamp<Index>(points.rows() / kPointsPerNoveltyDirection, 1,
                                        std::min(kNoveltyDirections, points.cols()));
-  SpaceSample sample(points, all.widths, narrow ? std::nullopt : std::optional<int>(rank), all.seed);
-  Space space = find_space(points.is_sparse() ? "angular" : narrow ? "standardised" : "euclidean").fit(sample, 0);
+  SpaceSample sample(points, all.widths, narrow ? std::nullopt : std::optional<int>(rank),
+                     all.seed);
+  Space space = find_space(points.is_sparse() ? "angular"
+                           : narrow           ? "standardised"
+                                              : "euclidean")
+                    .fit(sample, 0);
   // The space's own centre is a median, and so may be one of the points.
   if (space.projection.size() == 0) space.centre = fit_filling(points, 0).mean;
   return space;
@@ -104,7 +109,8 @@ Novelty fit_novelty(const SpaceSample& sample) {
   Novelty novelty{novelty_space(sample, points)};
   Space& space = novelty.space;
   space.projection(Eigen::all, OwnDirections(remoteness(space, points).inside).listed()).setZero();
-  const Remoteness others = remoteness(space, n > fitted ? sample.points.middle_rows(fitted, n - fitted) : sample.points);
+  const Remoteness others =
+      remoteness(space, n > fitted ? sample.points.middle_rows(fitted, n - fitted) : sample.points);
   novelty.radius = kRadiusMargin * ordinary_limit(others.radius);
   novelty.outside = std::max(ordinary_limit(others.outside), kLeastOutside * novelty.radius);
   return novelty;

@@ -7,7 +7,6 @@
 #include "base/checks.hpp"
 #include "base/groups.hpp"
 #include "base/job.hpp"
-#include "base/knob.hpp"
 #include "base/text.hpp"
 #include "cluster/columns.hpp"
 #include "cluster/finish.hpp"
@@ -30,17 +29,23 @@ constexpr Index kMostFittedEntries = 25000000;
 constexpr int kLeastSampleNeighbours = 20;
 /// Among many points fewer neighbours are as good, and the search is most of the work.
 constexpr double kNeighboursOfMany = 0.75;
+/// A comparison runs on all points only if its doubt on the sample is within these multiples of
+/// the least there, and of the least so far on all points.
+constexpr double kKeptDoubt = 1.5;
+constexpr double kRivalDoubt = 1.2;
 
 Index sample_size(const ClusterOptions& options, std::optional<int> k) {
   if (!options.like.empty()) return std::max<Index>(kSamplePoints, options.like[0].sample);
-  return std::max({kSamplePoints, kSamplePointsPerGroup * k.value_or(1), 2 * Index{options.parameters.neighbours.value_or(0)}});
+  return std::max({kSamplePoints, kSamplePointsPerGroup * k.value_or(1),
+                   2 * Index{options.parameters.neighbours.value_or(0)}});
 }
 
 /// The peak over the later stages, in bytes: the coordinates and the index's copy of them, the
 /// neighbours and graphs, and the eigen-solver's blocks.
 void require_room(Index n, Index dimension, int neighbours, int k) {
   const double per_point = 8.4 * dimension + 64.0 * neighbours + 20.0 * (std::min(k, 100) + 8);
-  require_memory(per_point * n + 24.0 * neighbours * neighbours * thread_count(), text("grouping ", n, " points"),
+  require_memory(per_point * n + 24.0 * neighbours * neighbours * thread_count(),
+                 text("grouping ", n, " points"),
                  "group a sample with --save-model, and label the rest with predict");
 }
 
@@ -52,22 +57,32 @@ int neighbours_of(const Comparison& comparison) {
   return most;
 }
 
-bool same_space(const Candidate& a, const Candidate& b) { return a.space == b.space && a.whitening == b.whitening; }
+bool same_space(const Candidate& a, const Candidate& b) {
+  return a.space == b.space && a.whitening == b.whitening;
+}
 
 /// The space whose candidates have most weight together.
 Candidate heaviest_space(const std::vector<Evidence>& evidence) {
-  return std::ranges::max(evidence, {}, [&](const Evidence& one) {
-    double total = 0;
-    for (const Evidence& other : evidence) total += same_space(one.candidate, other.candidate) ? other.weight : 0;
-    return is_learner(one.candidate) || one.weight == 0 ? -1 : total;
-  }).candidate;
+  return std::ranges::max(evidence, {},
+                          [&](const Evidence& one) {
+                            double total = 0;
+                            for (const Evidence& other : evidence)
+                              total +=
+                                  same_space(one.candidate, other.candidate) ? other.weight : 0;
+                            return is_learner(one.candidate) || one.weight == 0 ? -1 : total;
+                          })
+      .candidate;
 }
 
 class Planner {
  public:
   Planner(const Points& points, bool has_missing, Index n, const ClusterOptions& options)
-      : points_(points), has_missing_(has_missing), n_(n), options_(options),
-        k_(check_cluster_options(options, n, points.cols())), sample_size_(sample_size(options, k_)) {}
+      : points_(points),
+        has_missing_(has_missing),
+        n_(n),
+        options_(options),
+        k_(check_cluster_options(options, n, points.cols())),
+        sample_size_(sample_size(options, k_)) {}
 
   std::unique_ptr<FittedPlan> plan() {
     require_room(n_, 1, options_.parameters.neighbours.value_or(1), k_.value_or(1));
@@ -82,7 +97,8 @@ class Planner {
     summary.set("clean", plan_->coding.map.cleaning ? plan_->coding.map.cleaning->gamma : 0.0);
     summary.set("repair", plan_->coding.map.repair.has_value());
     if (options_.outliers) plan_->coding.novelty = fit_novelty(*sample_);
-    Trial trial([this](const Candidate& candidate) { return view_of(candidate); }, std::ssize(rows_), options_.parameters, options_.seed);
+    Trial trial([this](const Candidate& candidate) { return view_of(candidate); },
+                std::ssize(rows_), options_.parameters, options_.seed);
     std::vector<Evidence>& evidence = plan_->evidence;
     if (options_.like.empty()) {
       choose(trial);
@@ -101,13 +117,16 @@ class Planner {
     result.summary = summary;
     result.summary.candidates = evidence;
     plan_->coding.map.space = trial.view(leader_of(evidence))->space;
-    plan_->coding.local = find_graph("even").settings(plan_->coding.map.space.metric, n_ / plan_->k, options_.parameters);
+    plan_->coding.local = find_graph("even").settings(plan_->coding.map.space.metric, n_ / plan_->k,
+                                                      options_.parameters);
     finish({trial, input_, evidence, options_, plan_->coding}, result);
     return std::move(plan_);
   }
 
  private:
-  [[nodiscard]] bool is_whole() const { return points_.rows() == n_ && n_ <= std::max(kMostWholePoints, sample_size_); }
+  [[nodiscard]] bool is_whole() const {
+    return points_.rows() == n_ && n_ <= std::max(kMostWholePoints, sample_size_);
+  }
 
   void take_sample() {
     const Keys keys = row_keys(points_, options_.seed);
@@ -122,20 +141,26 @@ class Planner {
     if (is_whole() || !options_.known.empty()) {
       input_ = {std::vector<int>(keys.size(), kRejected), rows_};
       for (std::size_t i = 0; i < keys.size(); ++i) {
-        if (const auto place = places.find(keys[i]); place != places.end()) input_.of_point[i] = place->second;
+        if (const auto place = places.find(keys[i]); place != places.end())
+          input_.of_point[i] = place->second;
       }
     }
     PointMap& map = plan_->coding.map;
-    map = suits_sparse(points_, rows_, options_) ? fit_sparse_features(points_, fitted_rows_) : fit_features(points_, rows_, options_, true);
+    map = suits_sparse(points_, rows_, options_) ? fit_sparse_features(points_, fitted_rows_)
+                                                 : fit_features(points_, rows_, options_, true);
     features_.emplace(map, points_, rows_, has_missing_);
     // A few sparse rows share too few columns to show the directions, and many cost little.
-    if (map.is_sparse() && fitted_rows_ != rows_) more_features_.emplace(map, points_, fitted_rows_, has_missing_);
-    sample_.emplace((more_features_ ? more_features_ : features_)->points(), map.widths(), options_.parameters.rank, options_.seed);
+    if (map.is_sparse() && fitted_rows_ != rows_)
+      more_features_.emplace(map, points_, fitted_rows_, has_missing_);
+    sample_.emplace((more_features_ ? more_features_ : features_)->points(), map.widths(),
+                    options_.parameters.rank, options_.seed);
   }
 
   std::shared_ptr<View> view_of(const Candidate& candidate) {
-    auto view = std::make_shared<View>(View{find_space(candidate.space).fit(*sample_, candidate.whitening)});
-    Neighbourhoods& near = view->near = Neighbourhoods(coordinates_in(view->space, features_->points()), view->space, options_.seed);
+    auto view = std::make_shared<View>(
+        View{find_space(candidate.space).fit(*sample_, candidate.whitening)});
+    Neighbourhoods& near = view->near = Neighbourhoods(
+        coordinates_in(view->space, features_->points()), view->space, options_.seed);
     if (is_whole()) {
       near.counts.setZero();
       for (const int node : input_.spread(near.nodes.of_point)) {
@@ -144,11 +169,13 @@ class Planner {
     }
     view->neighbours = std::max(kLeastSampleNeighbours, options_.parameters.neighbours.value_or(0));
     for (const Evidence& one : options_.like) {
-      if (same_space(one.candidate, candidate) && is_whole()) view->neighbours = std::max(view->neighbours, one.neighbours);
+      if (same_space(one.candidate, candidate) && is_whole())
+        view->neighbours = std::max(view->neighbours, one.neighbours);
     }
     for (const auto& round : rounds_) {
       for (const Comparison& comparison : round) {
-        if (comparison.candidates[0].space != candidate.space || options_.parameters.neighbours) continue;
+        if (comparison.candidates[0].space != candidate.space || options_.parameters.neighbours)
+          continue;
         view->neighbours = std::max(view->neighbours, neighbours_of(comparison));
       }
     }
@@ -162,13 +189,16 @@ class Planner {
   std::vector<Comparison> bearable(const std::vector<Comparison>& round, bool needed) {
     std::vector<Comparison> kept;
     for (Comparison comparison : round) {
-      if (plan_->k > 0 && n_ / plan_->k > comparison.largest_group && !(needed && kept.empty())) continue;
+      if (plan_->k > 0 && n_ / plan_->k > comparison.largest_group && !(needed && kept.empty()))
+        continue;
       const int wanted = comparison.candidates[0].whitening;
       int whitening = wanted > 0 ? sample_->bearable_whitening(wanted) : 0;
       if (wanted > 0 && whitening == 0 && !(needed && kept.empty())) continue;
-      if (wanted > 0 && whitening == 0) whitening = static_cast<int>(std::max<Index>(1, sample_->rays().values.size()));
+      if (wanted > 0 && whitening == 0)
+        whitening = static_cast<int>(std::max<Index>(1, sample_->rays().values.size()));
       for (Candidate& candidate : comparison.candidates) candidate.whitening = whitening;
-      if (std::ranges::count(kept, comparison.candidates, &Comparison::candidates) == 0) kept.push_back(std::move(comparison));
+      if (std::ranges::count(kept, comparison.candidates, &Comparison::candidates) == 0)
+        kept.push_back(std::move(comparison));
     }
     return kept;
   }
@@ -180,10 +210,13 @@ class Planner {
       std::vector<Comparison> counted;
       for (const auto& round : rounds_) {
         for (const Comparison& comparison : round) {
-          if (comparison.candidates[0].whitening == 0 || (kind.signless && &round != &rounds_.back())) counted.push_back(comparison);
+          if (comparison.candidates[0].whitening == 0 ||
+              (kind.signless && &round != &rounds_.back()))
+            counted.push_back(comparison);
         }
       }
-      const GroupCounts found = count_groups_of_points(trial, kind, bearable(counted.empty() ? rounds_[0] : counted, true));
+      const GroupCounts found = count_groups_of_points(
+          trial, kind, bearable(counted.empty() ? rounds_[0] : counted, true));
       plan_->summary.k_candidates = found.counts;
       plan_->recount = !found.plain;
     }
@@ -198,7 +231,8 @@ class Planner {
     for (const auto& round : rounds_) {
       const std::vector<Comparison> comparisons = bearable(round, plan_->comparisons.empty());
       const std::vector<double> doubts = weighing.compare(comparisons);
-      for (std::size_t c = 0; c < doubts.size(); ++c) plan_->comparisons.emplace_back(doubts[c], comparisons[c]);
+      for (std::size_t c = 0; c < doubts.size(); ++c)
+        plan_->comparisons.emplace_back(doubts[c], comparisons[c]);
       clear_ = weighing.is_clear() && known.count == 0 && &round != &rounds_.back();
       if (clear_) break;
     }
@@ -208,7 +242,8 @@ class Planner {
 
   /// Keeps the leading space, and what is worth running in it.
   void plan_for_all(Trial& trial) {
-    const Candidate leader = plan_->evidence.empty() ? plan_->comparisons[0].second.candidates[0] : heaviest_space(plan_->evidence);
+    const Candidate leader = plan_->evidence.empty() ? plan_->comparisons[0].second.candidates[0]
+                                                     : heaviest_space(plan_->evidence);
     const View& view = *trial.view(leader);
     plan_->sample = sample_size_;
     PointCoding& coding = plan_->coding;
@@ -217,11 +252,15 @@ class Planner {
     refit_space();
 
     auto& comparisons = plan_->comparisons;
-    std::erase_if(comparisons, [&](const auto& entry) { return !same_space(entry.second.candidates[0], leader); });
+    std::erase_if(comparisons, [&](const auto& entry) {
+      return !same_space(entry.second.candidates[0], leader);
+    });
     std::ranges::stable_sort(comparisons, {}, [](const auto& entry) { return entry.first; });
     const Comparison local = local_comparison(leader, options_);
     if (!options_.like.empty()) {
-      std::erase_if(plan_->evidence, [&](const Evidence& one) { return one.weight == 0 || !same_space(one.candidate, leader); });
+      std::erase_if(plan_->evidence, [&](const Evidence& one) {
+        return one.weight == 0 || !same_space(one.candidate, leader);
+      });
       coding.searched = std::max(1, plan_->evidence[0].neighbours);
     } else {
       if (clear_ && !plan_->recount) {
@@ -230,34 +269,43 @@ class Planner {
       } else if (std::ranges::count(local.eligible, true) > 0) {
         // Near neighbours gain most from more points, whatever the sample made of them.
         const double least = comparisons[0].first;
-        std::erase_if(comparisons, [&](const auto& entry) { return entry.second.party == local.party || entry.first > 1.5 * least; });
+        std::erase_if(comparisons, [&](const auto& entry) {
+          return entry.second.party == local.party || entry.first > kKeptDoubt * least;
+        });
         comparisons.insert(comparisons.begin(), {0, local});
       }
       for (const auto& [doubt, comparison] : comparisons) {
         const int wanted = neighbours_of(comparison);
         const bool alone = comparison.candidates.size() == 1;
-        coding.searched = std::max(coding.searched, alone ? wanted : static_cast<int>(knob("MANY", kNeighboursOfMany) * wanted));
+        coding.searched = std::max(coding.searched,
+                                   alone ? wanted : static_cast<int>(kNeighboursOfMany * wanted));
       }
     }
     coding.searched = options_.parameters.neighbours.value_or(coding.searched);
     const Candidate& first = comparisons.empty() ? leader : comparisons[0].second.candidates[0];
     const bool modelled = !first.graph.empty() && find_graph(first.graph).fit > 0;
-    coding.local = find_graph(modelled ? first.graph : "even").settings(view.space.metric, n_ / plan_->k, options_.parameters);
+    coding.local = find_graph(modelled ? first.graph : "even")
+                       .settings(view.space.metric, n_ / plan_->k, options_.parameters);
     require_room(n_, coding.map.dimension(), coding.searched, plan_->k);
   }
 
   /// Where cuts of near neighbours agreed on the sample, one of them serves for all points.
   void keep_first_if_one_graph_serves(Comparison& comparison) const {
     fit_to_groups(comparison, plan_->k, options_.cut);
-    const Candidate first = comparison.candidates[std::ranges::find(comparison.eligible, true) - comparison.eligible.begin()];
+    const Candidate first =
+        comparison
+            .candidates[std::ranges::find(comparison.eligible, true) - comparison.eligible.begin()];
     if (!first.graph.empty() && find_graph(first.graph).fit > 0) comparison = {{first}, {true}};
   }
 
   void refit_space() {
     PointMap& map = plan_->coding.map;
-    if (map.is_sparse() || map.space.metric == Metric::angular || map.space.projection.size() == 0 || fitted_rows_.size() < 2 * rows_.size() || knob("REFIT", 1) == 0) return;
+    if (map.is_sparse() || map.space.metric == Metric::angular ||
+        map.space.projection.size() == 0 || fitted_rows_.size() < 2 * rows_.size())
+      return;
     refit_projection(map.space, std::ssize(fitted_rows_), [&](Index first, Index count) {
-      const std::vector<Index> rows(fitted_rows_.begin() + first, fitted_rows_.begin() + first + count);
+      const std::vector<Index> rows(fitted_rows_.begin() + first,
+                                    fitted_rows_.begin() + first + count);
       return unprojected(map.space, Preprocessed(map, points_, rows, has_missing_).points());
     });
   }
@@ -285,9 +333,12 @@ int recounted(const FittedPlan& plan, Trial& trial, const View& view, Summary& s
   const Graph even = trial.build(view, "even", plan.k).affinity;
   if (!plan.recount) {
     const Labels pieces = connected_components(even).labels;
-    if (count_groups(pieces) <= 2 * plan.k || count_groups(without_islands(pieces, count_groups(pieces))) <= 2 * plan.k) return plan.k;
+    if (count_groups(pieces) <= 2 * plan.k ||
+        count_groups(without_islands(pieces, count_groups(pieces))) <= 2 * plan.k)
+      return plan.k;
   }
-  summary.k_candidates = count_by_trees(even, trial.build(view, "ranked", plan.k).affinity, trial.seed);
+  summary.k_candidates =
+      count_by_trees(even, trial.build(view, "ranked", plan.k).affinity, trial.seed);
   return summary.k_candidates[0].k;
 }
 
@@ -301,10 +352,14 @@ std::optional<int> check_cluster_options(const ClusterOptions& options, Index n,
   if (method.check_together) method.check_together(options.parameters);
   const bool local = is_local_lnrsi(method.name, options.parameters);
   if (!local) {
-    refuse_given(options.space, "space", user + (method.name == "lnrsi" ? " with a dense solver" : ""));
-    refuse_given(options.graph, "graph", user + (method.name == "lnrsi" ? " with a dense solver" : ""));
+    refuse_given(options.space, "space",
+                 user + (method.name == "lnrsi" ? " with a dense solver" : ""));
+    refuse_given(options.graph, "graph",
+                 user + (method.name == "lnrsi" ? " with a dense solver" : ""));
   }
-  if (std::ranges::any_of(options.like, [&](const Evidence& one) { return one.candidate.space.empty() == local; })) {
+  if (std::ranges::any_of(options.like, [&](const Evidence& one) {
+        return one.candidate.space.empty() == local;
+      })) {
     throw InputError(text("the run that like repeats did not use ", user));
   }
   check_parameters(options.parameters, n, d);
@@ -329,7 +384,8 @@ std::vector<Index> known_rows_for_plan(const Keys& keys, const Labels& known) {
   }
   std::ranges::stable_sort(rows, {}, [&](Index row) { return keys[row]; });
   // Every group is among them, however many labels the others have.
-  const Index each = pieces_for(kMostKnownInSample, std::max<Index>(1, std::ssize(labels_in_use(known))));
+  const Index each =
+      pieces_for(kMostKnownInSample, std::max<Index>(1, std::ssize(labels_in_use(known))));
   std::map<int, Index> taken;
   std::erase_if(rows, [&](Index row) { return ++taken[known[row]] > each; });
   return rows;
@@ -345,16 +401,19 @@ void finish_plan(const FittedPlan& plan, Neighbourhoods near, const ClusterOptio
   std::optional<Stage> stage(std::in_place, "cut", result.summary);
   near.merge_near_copies(plan.resolution, options.seed);
   const Nodes input = std::exchange(near.nodes, Nodes::one_each(near.size()));
-  const auto view = std::make_shared<View>(View{plan.coding.map.space, std::move(near), plan.coding.searched});
-  Trial trial([&](const Candidate&) { return view; }, input.count(), options.parameters, options.seed);
+  const auto view =
+      std::make_shared<View>(View{plan.coding.map.space, std::move(near), plan.coding.searched});
+  Trial trial([&](const Candidate&) { return view; }, input.count(), options.parameters,
+              options.seed);
   std::vector<Evidence> evidence;
   if (options.like.empty()) {
     Weighing weighing(trial, recounted(plan, trial, *view, result.summary), options.cut);
     for (const auto& [doubt, comparison] : plan.comparisons) {
-      if (doubt < weighing.least_doubt() * knob("AGAIN", 1.2)) weighing.compare({comparison});
+      if (doubt < weighing.least_doubt() * kRivalDoubt) weighing.compare({comparison});
     }
     evidence = weighing.evidence();
-    if (!options.known.empty()) steer_by_known(trial, known_on(input, options), evidence, plan.evidence);
+    if (!options.known.empty())
+      steer_by_known(trial, known_on(input, options), evidence, plan.evidence);
     result.summary.candidates = plan.evidence;
     for (Evidence& one : result.summary.candidates) one.weight = 0;
   } else {
@@ -365,7 +424,8 @@ void finish_plan(const FittedPlan& plan, Neighbourhoods near, const ClusterOptio
     one.sample = plan.sample;
     // A cut that ran alone has only the sample's word for it.
     const auto on_sample = std::ranges::find(plan.evidence, one.candidate, &Evidence::candidate);
-    if (evidence.size() == 1 && on_sample != plan.evidence.end()) one.agreement = std::min(one.agreement, on_sample->agreement);
+    if (evidence.size() == 1 && on_sample != plan.evidence.end())
+      one.agreement = std::min(one.agreement, on_sample->agreement);
     result.summary.candidates.push_back(one);
   }
   stage.reset();
@@ -377,7 +437,9 @@ void finish_plan(const FittedPlan& plan, Neighbourhoods near, const ClusterOptio
 void record_features(const PointMap& map, bool has_missing, const ClusterOptions& options,
                      Summary& summary) {
   if (has_missing) {
-    summary.notes.emplace_back(map.is_sparse() ? "missing entries were taken for zeros, as most entries are" : "missing entries were filled from a low-rank model");
+    summary.notes.emplace_back(map.is_sparse()
+                                   ? "missing entries were taken for zeros, as most entries are"
+                                   : "missing entries were filled from a low-rank model");
   }
   summary.set("features", map.strokes ? "strokes" : "raw");
   if (options.image_shape && !map.strokes) {

@@ -9,8 +9,8 @@
 #include "cluster/model.hpp"
 #include "cluster/subspace_rule.hpp"
 #include "features/pixels.hpp"
-#include "linalg/tiles.hpp"
 #include "features/row_keys.hpp"
+#include "linalg/tiles.hpp"
 #include "lnrsi/model.hpp"
 
 namespace lnrsi {
@@ -40,14 +40,18 @@ class Labeller {
   }
 
   /// Fills the rows of `out` from `first` on.
-  void label(const MatrixF& queries, const std::vector<char>& novel, Index first, Prediction& out) const {
-    const Neighbours near = index_ ? index_->of_queries(queries, rule_ ? 1 : neighbours()) : Neighbours();
+  void label(const MatrixF& queries, const std::vector<char>& novel, Index first,
+             Prediction& out) const {
+    const Neighbours near =
+        index_ ? index_->of_queries(queries, rule_ ? 1 : neighbours()) : Neighbours();
     rule_ ? follow_rule(queries, first, out) : vote(queries, near, first, out);
     const float even = 1.0F / static_cast<float>(groups());
     parallel_each(queries.rows(), kVoteBlock, [&](Index i) {
       // Such as a text without one word that the model knows.
       const bool blank = coding_.map.space.directions && queries.row(i).isZero(0);
-      const bool far = novel[i] || (rejects() && (blank || near.distances(i, 0) > model_.reach[near.indices(i, 0)]));
+      const bool far =
+          novel[i] ||
+          (rejects() && (blank || near.distances(i, 0) > model_.reach[near.indices(i, 0)]));
       if (!far && !blank) return;
       if (far) out.labels[first + i] = kRejected;
       out.confidence[first + i] = far ? 0 : even;
@@ -74,7 +78,8 @@ class Labeller {
   /// rest over all groups.
   void vote(const MatrixF& queries, const Neighbours& near, Index first, Prediction& out) const {
     const int count = neighbours();
-    MatrixF weights = represent_locally(queries, model_.exemplars, near.indices, coding_.local).weights;
+    MatrixF weights =
+        represent_locally(queries, model_.exemplars, near.indices, coding_.local).weights;
     parallel_each(queries.rows(), kVoteBlock, [&](Index i) {
       auto shares = weights.row(i);
       // Eigen's sum would round by the row's address.

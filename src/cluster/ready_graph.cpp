@@ -31,7 +31,8 @@ Nodes nodes_by_structure(const Graph& affinity, std::uint64_t seed) {
     });
     if (round == 0) continue;
     order = key_order(keys);
-    if (std::ranges::adjacent_find(order, {}, [&](Index i) { return keys[i]; }) == order.end()) break;
+    if (std::ranges::adjacent_find(order, {}, [&](Index i) { return keys[i]; }) == order.end())
+      break;
   }
   Nodes nodes{std::vector<int>(n), std::move(order)};
   for (int node = 0; node < n; ++node) nodes.of_point[nodes.first[node]] = node;
@@ -40,7 +41,8 @@ Nodes nodes_by_structure(const Graph& affinity, std::uint64_t seed) {
 
 void cut_ready_graph(const std::shared_ptr<View>& view, const Nodes& input,
                      const std::optional<std::string>& cut, const ClusterOptions& options,
-                     std::optional<PointCoding> coding, Graph& representation, ClusterResult& result) {
+                     std::optional<PointCoding> coding, Graph& representation,
+                     ClusterResult& result) {
   Summary& summary = result.summary;
   std::optional<Stage> stage(std::in_place, "cut", summary);
   const Index n = std::ssize(input.of_point);
@@ -48,7 +50,8 @@ void cut_ready_graph(const std::shared_ptr<View>& view, const Nodes& input,
   std::optional<int> k = checked_k(options, n);
   if (!k) {
     const Positions positions = view->positions();
-    summary.k_candidates = count_groups_of_graph(view->graphs[""].graph.affinity, coding ? &positions : nullptr, options.seed);
+    summary.k_candidates = count_groups_of_graph(view->graphs[""].graph.affinity,
+                                                 coding ? &positions : nullptr, options.seed);
     k = summary.k_candidates[0].k;
   }
   if (options.like.empty()) {

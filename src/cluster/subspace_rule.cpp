@@ -28,7 +28,8 @@ SubspaceRule::SubspaceRule(const Model& model) {
   priors_.resize(std::ssize(members));
   parallel_for(std::ssize(members), [&](Index group) {
     const Matrix rows = Points(model.exemplars).copy<double>(members[group]);
-    const auto [values, vectors] = symmetric_eigen<double>(transposed_times(rows, rows) / rows.rows());
+    const auto [values, vectors] =
+        symmetric_eigen<double>(transposed_times(rows, rows) / rows.rows());
     const Vector gains = (values.array().max(0) + kLeastVariance).rsqrt();
     whitening_.middleCols(group * d, d) = (vectors.transpose() * gains.asDiagonal()).cast<float>();
     priors_[group] = static_cast<float>(gains.array().log().sum());
@@ -55,7 +56,8 @@ MatrixF SubspaceRule::probabilities(const MatrixF& points) const {
 
 bool suits_subspace_rule(const Model& model, const Neighbourhoods& near, const Labels& labels) {
   const Index d = near.points.cols();
-  if (near.metric != Metric::angular || d > kMostRuleDimensions || near.near.size() == 0) return false;
+  if (near.metric != Metric::angular || d > kMostRuleDimensions || near.near.size() == 0)
+    return false;
   const Labels groups = model.groups();
   const auto sizes = group_sizes(places_among(model.labels, groups), std::ssize(groups));
   if (std::ranges::min(sizes) < kExemplarsPerDimension * d) return false;

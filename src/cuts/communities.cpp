@@ -82,7 +82,8 @@ class Mover {
         volumes_(count_groups(labels)),
         sizes_(group_sizes(labels, std::ssize(volumes_))),
         waiting_(graph.rows(), 1) {
-    parallel_each(graph.rows(), kLeastBatchedNodes / 4, [&](Index i) { degrees_[i] = graph.row(i).sum(); });
+    parallel_each(graph.rows(), kLeastBatchedNodes / 4,
+                  [&](Index i) { degrees_[i] = graph.row(i).sum(); });
     for (Index i = 0; i < graph.rows(); ++i) {
       if (labels[i] != kRejected) volumes_[labels[i]] += degrees_[i];
     }
@@ -125,7 +126,8 @@ class Mover {
       for (Index i = first; i < first + count; ++i) {
         if (move(i, choices[i - first])) movers.push_back(i);
       }
-      parallel_each(std::ssize(movers), kChoicesPerTask, [&](Index m) { wake_neighbours(movers[m]); });
+      parallel_each(std::ssize(movers), kChoicesPerTask,
+                    [&](Index m) { wake_neighbours(movers[m]); });
       moved += std::ssize(movers);
     }
     return moved;
@@ -176,7 +178,8 @@ class Mover {
 
 Labels linked_nodes_apart(const Graph& graph) {
   Labels labels(graph.rows());
-  for (int i = 0; i < graph.rows(); ++i) labels[i] = graph.innerVector(i).nonZeros() > 0 ? i : kRejected;
+  for (int i = 0; i < graph.rows(); ++i)
+    labels[i] = graph.innerVector(i).nonZeros() > 0 ? i : kRejected;
   return labels;
 }
 

@@ -56,7 +56,8 @@ struct Atoms {
       for (std::size_t i = 0; i < of_point.size(); ++i) {
         auto& known = parts[of_point[i]];
         const auto part = std::ranges::find(known, (*vote.labels)[i], &std::pair<int, int>::first);
-        of_point[i] = part != known.end() ? part->second : known.emplace_back((*vote.labels)[i], count++).second;
+        of_point[i] = part != known.end() ? part->second
+                                          : known.emplace_back((*vote.labels)[i], count++).second;
       }
     }
     counts.resize(count);
@@ -75,12 +76,14 @@ struct Settled {
 
 /// Entry (x, g) is the cosine between group x of the vote and group g of the labels. Distances
 /// would split the large groups and merge the small.
-SparseRows cosines_between(const Labels& vote, const Labels& labels, const std::vector<float>& counts) {
+SparseRows cosines_between(const Labels& vote, const Labels& labels,
+                           const std::vector<float>& counts) {
   SparseRows table = overlaps(vote, labels, counts);
   const VectorF theirs = table * VectorF::Ones(table.cols());
   const VectorF ours = table.transpose() * VectorF::Ones(table.rows());
   for (Index x = 0; x < table.rows(); ++x) {
-    for (SparseRows::InnerIterator entry(table, x); entry; ++entry) entry.valueRef() /= std::sqrt(theirs[x] * ours[entry.index()]);
+    for (SparseRows::InnerIterator entry(table, x); entry; ++entry)
+      entry.valueRef() /= std::sqrt(theirs[x] * ours[entry.index()]);
   }
   return table;
 }
@@ -91,9 +94,12 @@ Settled settled_from(const Atoms& atoms, const std::vector<Vote>& votes, Labels 
   std::vector<SparseRows> cosines(votes.size());
   std::vector<int> pulling;
   Settled settled;
-  for (int round = 0; round < kConsensusRounds && labels != settled.labels && labels_in_use(labels).size() == groups; ++round) {
+  for (int round = 0; round < kConsensusRounds && labels != settled.labels &&
+                      labels_in_use(labels).size() == groups;
+       ++round) {
     check_interrupt();
-    for (std::size_t v = 0; v < votes.size(); ++v) take_over(cosines[v], cosines_between(atoms.votes[v], labels, atoms.counts));
+    for (std::size_t v = 0; v < votes.size(); ++v)
+      take_over(cosines[v], cosines_between(atoms.votes[v], labels, atoms.counts));
     settled = {labels};
     for (std::size_t a = 0; a < labels.size(); ++a) {
       for (std::size_t v = 0; v < votes.size(); ++v) {
@@ -124,7 +130,9 @@ double shared_information(const Labels& a, const Labels& b) {
 
 double entropy_of(const Labels& labels) {
   const std::vector<Index> sizes = group_sizes(labels, count_groups(labels));
-  return entropy_of_sizes(Eigen::Map<const Eigen::Vector<Index, Eigen::Dynamic>>(sizes.data(), std::ssize(sizes)).cast<float>());
+  return entropy_of_sizes(
+      Eigen::Map<const Eigen::Vector<Index, Eigen::Dynamic>>(sizes.data(), std::ssize(sizes))
+          .cast<float>());
 }
 
 Labels consensus_of(const std::vector<Vote>& votes) {
@@ -134,8 +142,10 @@ Labels consensus_of(const std::vector<Vote>& votes) {
   std::iota(starts.begin(), starts.end(), 0);
   std::ranges::stable_sort(starts, std::greater(), [&](int v) { return votes[v].weight; });
   std::vector<Settled> ends(std::min<Index>(kConsensusStarts, std::ssize(votes)));
-  parallel_for(std::ssize(ends), [&](Index s) { ends[s] = settled_from(atoms, votes, atoms.votes[starts[s]]); });
-  return relabelled(atoms.of_point, std::ranges::max_element(ends, {}, &Settled::closeness)->labels);
+  parallel_for(std::ssize(ends),
+               [&](Index s) { ends[s] = settled_from(atoms, votes, atoms.votes[starts[s]]); });
+  return relabelled(atoms.of_point,
+                    std::ranges::max_element(ends, {}, &Settled::closeness)->labels);
 }
 
 VectorF support_for(const Labels& labels, const std::vector<Vote>& votes) {

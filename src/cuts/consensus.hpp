@@ -21,7 +21,8 @@ struct Vote {
 };
 
 /// The grouping that is most like all the votes. From each of the heaviest few, points move to the
-/// group that their voted groups resemble most. It has as many groups as the vote that it started from.
+/// group that their voted groups resemble most. It has as many groups as the vote that it started
+/// from.
 [[nodiscard]] Labels consensus_of(const std::vector<Vote>& votes);
 
 /// For each point, how well its group in `labels` matches its group in the votes, from 0 to 1.

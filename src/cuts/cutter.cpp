@@ -33,15 +33,18 @@ Cutter::Cutter(const Graph& graph, const CutOptions& options) : graph_(graph), o
   piece_sizes_ = group_sizes(pieces.labels, pieces.count);
   mainland_ = without_islands(pieces.labels, k);
   const int large = count_groups(mainland_);
-  if (pieces.count < k || (pieces.count == k && large < k && options.positions && pieces.count > 1)) return;
+  if (pieces.count < k || (pieces.count == k && large < k && options.positions && pieces.count > 1))
+    return;
   if (pieces.count > k && options.positions &&
       2 * std::ranges::count(mainland_, kRejected) < std::ssize(mainland_)) {
     if (large < k) {
-      take_over(trimmed_.emplace(), assemble_graph(graph.rows(), graph.cols(), [&](Index i, const auto& emit) {
-        for (Graph::InnerIterator edge(graph, i); edge && mainland_[i] != kRejected; ++edge) {
-          emit(edge.index(), edge.value());
-        }
-      }));
+      take_over(trimmed_.emplace(),
+                assemble_graph(graph.rows(), graph.cols(), [&](Index i, const auto& emit) {
+                  for (Graph::InnerIterator edge(graph, i); edge && mainland_[i] != kRejected;
+                       ++edge) {
+                    emit(edge.index(), edge.value());
+                  }
+                }));
       return;
     }
     pieces = {mainland_, large};
@@ -64,7 +67,9 @@ Labels Cutter::completed(Labels labels) const {
 Labels Cutter::by_tree(Linkage linkage) {
   if (settled_) return *settled_;
   // Half as many again as there are groups leave the tree something to decide.
-  if (!communities_) communities_ = enough_communities(graph(), options_.k + pieces_for(options_.k, 2), options_.seed);
+  if (!communities_)
+    communities_ =
+        enough_communities(graph(), options_.k + pieces_for(options_.k, 2), options_.seed);
   Labels communities = *communities_;
   if (linkage == Linkage::modularity && options_.positions) {
     // It would merge an island first of all, but no edge says with what.
@@ -82,8 +87,9 @@ Labels Cutter::by_tree(Linkage linkage) {
 Labels Cutter::by_spectrum() {
   if (settled_) return *settled_;
   const int k = options_.k;
-  const Spectrum& spectrum = spectrum_.emplace(laplacian_spectrum(
-      graph(), k + kSpareEigenvalues, {.tolerance = options_.tolerance, .seed = options_.seed, .accurate = k}));
+  const Spectrum& spectrum = spectrum_.emplace(
+      laplacian_spectrum(graph(), k + kSpareEigenvalues,
+                         {.tolerance = options_.tolerance, .seed = options_.seed, .accurate = k}));
   return completed(options_.past_islands ? cut_past_islands(spectrum, k, options_.seed)
                                          : cut_spectrum(spectrum, k, options_.seed));
 }
@@ -91,7 +97,11 @@ Labels Cutter::by_spectrum() {
 Labels Cutter::by_kmeans() {
   const Positions& at = *options_.positions;
   const int k = static_cast<int>(std::min<Index>(options_.k, at.points.rows()));
-  return renumber(kmeans(at.points, k, {.starts = kMeansStarts, .ignore_sign = at.metric == Metric::angular, .seed = options_.seed}).labels);
+  return renumber(kmeans(at.points, k,
+                         {.starts = kMeansStarts,
+                          .ignore_sign = at.metric == Metric::angular,
+                          .seed = options_.seed})
+                      .labels);
 }
 
 const CutKind& find_cut(std::string_view name) { return named_row(kCuts, "cut", name); }

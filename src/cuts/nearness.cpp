@@ -46,7 +46,8 @@ Labels merged_by_gaps(const std::vector<std::vector<Index>>& members, int k, con
     for (Index b = 0; b < a; ++b) {
       for (Index i = 0; i < std::min(each, std::ssize(members[a])); ++i) {
         for (Index j = 0; j < std::min(each, std::ssize(members[b])); ++j) {
-          const float gap = squared_distance(at.points.row(members[a][i]), at.points.row(members[b][j]), at.metric);
+          const float gap = squared_distance(at.points.row(members[a][i]),
+                                             at.points.row(members[b][j]), at.metric);
           gaps(a, b) = gaps(b, a) = std::min(gaps(a, b), gap);
         }
       }
@@ -59,7 +60,9 @@ Labels merged_by_gaps(const std::vector<std::vector<Index>>& members, int k, con
   for (Index left = count; left > k; --left) {
     int a = 0;
     int b = 0;
-    (gaps.array() / (inverse_sizes.replicate(1, count) + inverse_sizes.transpose().replicate(count, 1)).array()).minCoeff(&a, &b);
+    (gaps.array() /
+     (inverse_sizes.replicate(1, count) + inverse_sizes.transpose().replicate(count, 1)).array())
+        .minCoeff(&a, &b);
     inverse_sizes[a] = 1 / (1 / inverse_sizes[a] + 1 / inverse_sizes[b]);
     gaps.row(a) = gaps.row(a).cwiseMin(gaps.row(b));
     gaps.col(a) = gaps.row(a).transpose().eval();
@@ -85,7 +88,8 @@ Labels merged_pieces(const Labels& pieces, int k, const Positions* positions, st
     firsts.reserve(members.size());
     for (const auto& piece : members) firsts.push_back(piece[0]);
     group = kmeans(Points(positions->points).copy<float>(firsts), k,
-                   {.ignore_sign = positions->metric == Metric::angular, .seed = seed}).labels;
+                   {.ignore_sign = positions->metric == Metric::angular, .seed = seed})
+                .labels;
   }
   return relabelled(pieces, renumber(std::move(group)));
 }
@@ -103,14 +107,15 @@ void label_by_nearness(Labels& labels, const Positions& positions, std::uint64_t
   if (unlabelled.empty() || labelled.empty()) return;
   const Points points = positions.points;
   const MatrixF known = points.copy<float>(labelled);
-  const RowMatrix<int> near =
-      NeighbourIndex(known, positions.metric, seed)
-          .of_queries(points.copy<float>(unlabelled), static_cast<int>(std::min(kVoters, known.rows())))
-          .indices;
+  const RowMatrix<int> near = NeighbourIndex(known, positions.metric, seed)
+                                  .of_queries(points.copy<float>(unlabelled),
+                                              static_cast<int>(std::min(kVoters, known.rows())))
+                                  .indices;
   const Labels theirs = picked(labels, labelled);
   for (Index i = 0; i < near.rows(); ++i) {
     const Labels votes = picked(theirs, Labels(near.row(i).begin(), near.row(i).end()));
-    labels[unlabelled[i]] = std::ranges::max(votes, {}, [&](int vote) { return std::ranges::count(votes, vote); });
+    labels[unlabelled[i]] =
+        std::ranges::max(votes, {}, [&](int vote) { return std::ranges::count(votes, vote); });
   }
 }
 

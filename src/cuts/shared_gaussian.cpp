@@ -36,14 +36,18 @@ SharedGaussian::SharedGaussian(const MatrixF& points, const VectorF& counts)
 SharedGaussian::Scores SharedGaussian::scores_for(const Matrix& sums, const Vector& sizes,
                                                   const Matrix& centres) const {
   Matrix covariance =
-      (moments_ - transposed_times(sums, Matrix(sizes.cwiseInverse().asDiagonal() * sums))) / sizes.sum();
+      (moments_ - transposed_times(sums, Matrix(sizes.cwiseInverse().asDiagonal() * sums))) /
+      sizes.sum();
   // The floor stands in for the spread of groups that are single points.
-  const double sphere = std::max(covariance.trace(), 1e-9 * moments_.trace() / sizes.sum() + 1e-30) / covariance.rows();
+  const double sphere =
+      std::max(covariance.trace(), 1e-9 * moments_.trace() / sizes.sum() + 1e-30) /
+      covariance.rows();
   covariance *= 1 - kSphereShare;
   covariance.diagonal().array() += kSphereShare * sphere;
   Matrix slopes = centres;
   if (!solve_positive_definite(covariance, slopes)) slopes /= sphere;
-  const Vector offsets = sizes.array().log() - slopes.cwiseProduct(centres).rowwise().sum().array() / 2;
+  const Vector offsets =
+      sizes.array().log() - slopes.cwiseProduct(centres).rowwise().sum().array() / 2;
   return {slopes.cast<float>(), offsets.transpose().cast<float>()};
 }
 
@@ -64,7 +68,8 @@ Labels SharedGaussian::refined(Labels labels, int most_rounds) const {
     const Scores scores = scores_for(sums, sizes, sizes.cwiseInverse().asDiagonal() * sums);
     parallel_blocks(n, kMixtureRows, [&](Index first, Index count) {
       MatrixF block = scores.offsets.replicate(count, 1);
-      multiply(points_.middleRows(first, count), Op::plain, scores.slopes, Op::transposed, block, 1, 1);
+      multiply(points_.middleRows(first, count), Op::plain, scores.slopes, Op::transposed, block, 1,
+               1);
       for (Index i = 0; i < count; ++i) {
         const float* const row = block.row(i).data();
         likeliest[first + i] = static_cast<int>(std::max_element(row, row + k) - row);
@@ -72,7 +77,8 @@ Labels SharedGaussian::refined(Labels labels, int most_rounds) const {
     });
     Index moved = 0;
     for (Index i = 0; i < n; ++i) {
-      if (likeliest[i] == labels[i] || (labels[i] != kRejected && sizes[labels[i]] <= counts_[i])) continue;
+      if (likeliest[i] == labels[i] || (labels[i] != kRejected && sizes[labels[i]] <= counts_[i]))
+        continue;
       add(i, labels[i], -1);
       add(i, labels[i] = likeliest[i], 1);
       ++moved;
@@ -85,7 +91,8 @@ Labels SharedGaussian::refined(Labels labels, int most_rounds) const {
 MatrixF SharedGaussian::probabilities(const MatrixF& shares, const VectorF& pull) const {
   const auto totals = [&](const VectorF& weights) {
     const MatrixF weighted = weights.asDiagonal() * shares;
-    const Vector sizes = (VectorF::Ones(shares.rows()).transpose() * weighted).cast<double>().cwiseMax(1e-6);
+    const Vector sizes =
+        (VectorF::Ones(shares.rows()).transpose() * weighted).cast<double>().cwiseMax(1e-6);
     return std::pair(Matrix(transposed_times(weighted, points_).cast<double>()), sizes);
   };
   const auto [sums, sizes] = totals(counts_);

@@ -26,7 +26,8 @@ class SharedGaussian {
     MatrixF slopes;
     Eigen::RowVectorXf offsets;
   };
-  [[nodiscard]] Scores scores_for(const Matrix& sums, const Vector& sizes, const Matrix& centres) const;
+  [[nodiscard]] Scores scores_for(const Matrix& sums, const Vector& sizes,
+                                  const Matrix& centres) const;
 
   const MatrixF& points_;
   const VectorF& counts_;

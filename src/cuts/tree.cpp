@@ -18,7 +18,8 @@ Tree::Tree(const Graph& graph, Labels communities, Linkage linkage)
   if (leaves_ == 0) return;
   const Graph between = contracted(graph, communities_, leaves_);
   Vector volumes = between.cast<double>() * Vector::Ones(leaves_);
-  if (linkage == Linkage::nearness) std::ranges::copy(group_sizes(communities_, leaves_), volumes.begin());
+  if (linkage == Linkage::nearness)
+    std::ranges::copy(group_sizes(communities_, leaves_), volumes.begin());
   const double total = volumes.sum();
   std::vector<std::map<int, double>> links(leaves_);
   const auto strength = [&](int a, int b, double weight) {
@@ -62,7 +63,8 @@ Labels Tree::level(int k) const {
   Labels group(leaves_);
   std::iota(group.begin(), group.end(), 0);
   const int steps = leaves_ - std::clamp(k, fewest_groups(), leaves_);
-  for (int step = steps - 1; step >= 0; --step) group[merges_[step].gone] = group[merges_[step].kept];
+  for (int step = steps - 1; step >= 0; --step)
+    group[merges_[step].gone] = group[merges_[step].kept];
   return relabelled(communities_, renumber(std::move(group)));
 }
 

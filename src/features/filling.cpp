@@ -44,7 +44,9 @@ Matrix shrunk_components(const MatrixF& scores, std::uint64_t seed) {
   if (rank == 0) return principal.directions;
   const double noise = principal.values[rank * 3 / 4];
   Vector kept = (1 - (noise / principal.values.array()).square()).max(0).sqrt();
-  kept(OwnDirections(times_transposed(scores, MatrixF(principal.directions.cast<float>()))).listed()).setZero();
+  kept(
+      OwnDirections(times_transposed(scores, MatrixF(principal.directions.cast<float>()))).listed())
+      .setZero();
   return (kept.asDiagonal() * principal.directions).topRows(rank * 3 / 4);
 }
 

@@ -10,8 +10,7 @@ namespace lnrsi {
 /// points, and a model that held them would give that point away.
 class OwnDirections {
  public:
-  explicit OwnDirections(Index count)
-      : most_(Squares::Zero(count)), total_(Squares::Zero(count)) {}
+  explicit OwnDirections(Index count) : most_(Squares::Zero(count)), total_(Squares::Zero(count)) {}
   /// From the coordinates of all the points.
   explicit OwnDirections(const MatrixF& coordinates) : OwnDirections(coordinates.cols()) {
     for (const auto point : coordinates.rowwise()) add(point);

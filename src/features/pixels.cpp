@@ -48,7 +48,8 @@ Pixels with_data(const Points& given) {
   pixels.points = given.copy<float>(kept);
   if (std::ranges::none_of(kept, [&](Index i) { return gaps[i]; })) return pixels;
   const Points all = pixels.points;
-  const Filling filling = fit_filling(all.copy<double>(Random(0).sample(all.rows(), kFittedPixels)), 0);
+  const Filling filling =
+      fit_filling(all.copy<double>(Random(0).sample(all.rows(), kFittedPixels)), 0);
   parallel_blocks(all.rows(), kRowTile, [&](Index first, Index count) {
     Matrix rows = all.middle_rows(first, count).copy<double>();
     fill_missing(filling, rows);
@@ -61,8 +62,10 @@ Pixels with_data(const Points& given) {
 MatrixF guide_directions(const MatrixF& points) {
   Matrix sample = Points(points).copy<double>(Random(0).sample(points.rows(), kFittedPixels));
   sample.rowwise() -= sample.colwise().mean();
-  const Vector units = sample.colwise().norm().unaryExpr([](double spread) { return spread > 0 ? 1 / spread : 0; });
-  const Principal principal = principal_directions((sample * units.asDiagonal()).cast<float>(), kGuideDirections, 0);
+  const Vector units =
+      sample.colwise().norm().unaryExpr([](double spread) { return spread > 0 ? 1 / spread : 0; });
+  const Principal principal =
+      principal_directions((sample * units.asDiagonal()).cast<float>(), kGuideDirections, 0);
   if (principal.values.size() == 0) return MatrixF::Zero(points.cols(), 1);
   return (units.asDiagonal() * principal.directions.transpose()).cast<float>();
 }
@@ -87,10 +90,15 @@ void smooth_along(const Lines& lines, const MatrixF& guide, float typical, Pixel
     VectorF weight_before = VectorF::Zero(lines.length);
     VectorF passed = VectorF::Zero(lines.length);
     for (Index line = first; line < first + count; ++line) {
-      const auto row = [&](Index at) { return pixels.row_of[line * lines.apart + at * lines.step]; };
+      const auto row = [&](Index at) {
+        return pixels.row_of[line * lines.apart + at * lines.step];
+      };
       for (Index at = 1; at < lines.length; ++at) {
         const bool linked = row(at) != kRejected && row(at - 1) != kRejected;
-        passed[at] = linked ? std::exp(-1 / kFarthestSteps - (guide.row(row(at)) - guide.row(row(at - 1))).squaredNorm() / typical) : 0;
+        passed[at] =
+            linked ? std::exp(-1 / kFarthestSteps -
+                              (guide.row(row(at)) - guide.row(row(at - 1))).squaredNorm() / typical)
+                   : 0;
         weight_before[at] = passed[at] * (1 + weight_before[at - 1]);
         before.row(at).setZero();
         if (linked) before.row(at) = passed[at] * (points.row(row(at - 1)) + before.row(at - 1));
@@ -115,9 +123,11 @@ Pixels pixels_in_context(const Points& given, ImageShape grid) {
   const Index height = grid.height;
   const Index width = grid.width;
   if (height < 1 || width < 1 || height * width != given.rows()) {
-    throw InputError(text("a grid of ", height, " x ", width, " pixels does not hold ", given.rows(), " points"));
+    throw InputError(text("a grid of ", height, " x ", width, " pixels does not hold ",
+                          given.rows(), " points"));
   }
-  require_memory(4.0 * given.rows() * (given.cols() + kGuideDirections + 6), text("smoothing ", given.rows(), " pixels"), "use a part of the picture");
+  require_memory(4.0 * given.rows() * (given.cols() + kGuideDirections + 6),
+                 text("smoothing ", given.rows(), " pixels"), "use a part of the picture");
   Pixels pixels = with_data(given);
   const MatrixF directions = guide_directions(pixels.points);
   float typical = 0;

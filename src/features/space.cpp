@@ -18,7 +18,8 @@ constexpr double kFarthestCoordinate = 1e12;
 
 LNRSI_VECTORISED void take_roots(double* values, Index count) {
 #pragma omp simd
-  for (Index j = 0; j < count; ++j) values[j] = std::copysign(std::sqrt(std::abs(values[j])), values[j]);
+  for (Index j = 0; j < count; ++j)
+    values[j] = std::copysign(std::sqrt(std::abs(values[j])), values[j]);
 }
 
 /// (row * factor - centre) * scale.
@@ -85,9 +86,11 @@ SparseRows unprojected_sparse(const Space& space, const Points& points) {
     Eigen::Map<Eigen::RowVectorXf> values(rows.valuePtr() + first, count);
     Eigen::RowVectorXd row = values.cast<double>();
     if (space.roots) take_roots(row.data(), count);
-    for (Index e = 0; e < count && space.weights.size() > 0; ++e) row[e] *= space.weights(0, columns[e]);
+    for (Index e = 0; e < count && space.weights.size() > 0; ++e)
+      row[e] *= space.weights(0, columns[e]);
     row *= count > 0 ? inverse_length(space, row) : 0;
-    for (Index e = 0; e < count && space.scale.size() > 0; ++e) row[e] *= space.scale(0, columns[e]);
+    for (Index e = 0; e < count && space.scale.size() > 0; ++e)
+      row[e] *= space.scale(0, columns[e]);
     values = row.cwiseMin(kFarthestCoordinate).cwiseMax(-kFarthestCoordinate).cast<float>();
   });
   return rows;

@@ -49,7 +49,8 @@ Space reduced(Space space, const SpaceSample& sample) {
   Principal principal;
   if (points.is_sparse()) {
     const SparseRows rows = unprojected_sparse(space, points);
-    mean = (Eigen::RowVectorXd::Ones(rows.rows()) * rows.cast<double>() / rows.rows()).cast<float>();
+    mean =
+        (Eigen::RowVectorXd::Ones(rows.rows()) * rows.cast<double>() / rows.rows()).cast<float>();
     principal = principal_directions(rows, mean, wanted + kSpareDirections, sample.seed);
   } else {
     MatrixF rows = unprojected(space, points);
@@ -100,12 +101,17 @@ Space fit_euclidean(SpaceSample& sample, int) {
   if (sample.points.is_sparse()) {
     float largest = 0;
     for (Index i = 0; i < sample.points.rows(); ++i) {
-      for (const float value : sample.points.entries(i).values) largest = std::max(largest, std::abs(value));
+      for (const float value : sample.points.entries(i).values)
+        largest = std::max(largest, std::abs(value));
     }
-    return reduced({.centre = Matrix::Zero(1, d), .scale = Matrix::Constant(1, d, inverse_or_zero(largest))}, sample);
+    return reduced(
+        {.centre = Matrix::Zero(1, d), .scale = Matrix::Constant(1, d, inverse_or_zero(largest))},
+        sample);
   }
   const double unit = inverse_or_zero(sample.spreads().absolute.maxCoeff());
-  return reduced({.centre = sample.spreads().centre, .scale = Matrix::Constant(1, d, unit > 0 ? unit : 1)}, sample);
+  return reduced(
+      {.centre = sample.spreads().centre, .scale = Matrix::Constant(1, d, unit > 0 ? unit : 1)},
+      sample);
 }
 
 Space fit_standardised(SpaceSample& sample, int) {
@@ -202,8 +208,10 @@ const SpaceSample::Spreads& SpaceSample::spreads() {
     const Matrix block = points.transposed().middle_rows(first, count).transposed().copy<double>();
     using Row = Eigen::Array<double, 1, Eigen::Dynamic>;
     Row centre(count);
-    for (Index j = 0; j < count; ++j) centre[j] = median_of(Vector(block.col(j).head(std::min<Index>(n, 31))));
-    Row low = centre, high = centre, absolute = Row::Zero(count), sum = absolute, squares = absolute;
+    for (Index j = 0; j < count; ++j)
+      centre[j] = median_of(Vector(block.col(j).head(std::min<Index>(n, 31))));
+    Row low = centre, high = centre, absolute = Row::Zero(count), sum = absolute,
+        squares = absolute;
     for (const auto row : block.array().rowwise()) {
       low = low.min(row);
       high = high.max(row);
@@ -219,7 +227,8 @@ const SpaceSample::Spreads& SpaceSample::spreads() {
     found.centre.middleCols(first, count) = centre;
     found.absolute.middleCols(first, count) = absolute;
     found.range.middleCols(first, count) = high - low;
-    found.deviation.middleCols(first, count) = (squares / n - (sum / n).square()).max(0).sqrt() * (high - low);
+    found.deviation.middleCols(first, count) =
+        (squares / n - (sum / n).square()).max(0).sqrt() * (high - low);
   });
   found.nonnegative = least.minCoeff() >= 0;
   return found;
@@ -229,8 +238,10 @@ const Principal& SpaceSample::rays() {
   if (rays_) return *rays_;
   const Space unit{.directions = true};
   const Index count = rank.value_or(kAngularDirections);
-  if (!points.is_sparse()) return rays_.emplace(principal_directions(unprojected(unit, points), count, seed));
-  require_memory(24.0 * count * points.cols(), "comparing sparse points by angle", "try the space cosine");
+  if (!points.is_sparse())
+    return rays_.emplace(principal_directions(unprojected(unit, points), count, seed));
+  require_memory(24.0 * count * points.cols(), "comparing sparse points by angle",
+                 "try the space cosine");
   return rays_.emplace(principal_directions(unprojected_sparse(unit, points),
                                             scaled_centre(unit, points.cols()), count, seed));
 }
@@ -256,7 +267,8 @@ void refit_projection(Space& space, Index n, const std::function<MatrixF(Index, 
     parallel_blocks(n, per_task, [&](Index first, Index count) {
       for (Index done = 0; done < count; done += kRowTile) {
         const MatrixF tile = rows(first + done, std::min(kRowTile, count - done));
-        multiply(tile, Op::transposed, map_tile(tile, basis), Op::plain, sums[first / per_task], 1, 1);
+        multiply(tile, Op::transposed, map_tile(tile, basis), Op::plain, sums[first / per_task], 1,
+                 1);
       }
     });
     for (std::size_t task = 1; task < sums.size(); ++task) sums[0] += sums[task];

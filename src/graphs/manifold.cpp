@@ -40,11 +40,10 @@ struct Searched {
   Neighbours nearest;
 };
 
-Searched find_neighbourhoods(const Points& points, Metric metric, Index count,
-                                   std::uint64_t seed) {
+Searched find_neighbourhoods(const Points& points, Metric metric, Index count, std::uint64_t seed) {
   Searched found{metric == Metric::angular ? unit_rows<float>(points)
-                                                 : centred_points(points, true).cast<float>(),
-                       metric};
+                                           : centred_points(points, true).cast<float>(),
+                 metric};
   found.nearest = NeighbourIndex(found.points, metric, seed).of_rows(0, points.rows(), count);
   return found;
 }

@@ -80,7 +80,8 @@ MatrixF with_returns(const RowMatrix<int>& neighbours, const MatrixF& weights, f
 /// Edges that only one end chose mostly lead to hubs and outliers, so they weigh less.
 Graph mutual_affinity(const GraphKind& kind, const RowMatrix<int>& near, const MatrixF& weights) {
   const float total = 1 + kind.one_sided;
-  return symmetrised(graph_from_rows(near, with_returns(near, weights, kind.one_sided / total, 1 / total)));
+  return symmetrised(
+      graph_from_rows(near, with_returns(near, weights, kind.one_sided / total, 1 / total)));
 }
 
 LocalOptions settings_for(const GraphKind& kind, const GraphRequest& request) {
@@ -93,7 +94,8 @@ Index neighbours_for(const GraphKind& kind, const GraphRequest& request) {
 
 NeighbourGraph build_lnrsi(const GraphKind& kind, const GraphRequest& request) {
   NeighbourGraph graph{.local = local_weights(request.near, settings_for(kind, request))};
-  take_over(graph.affinity, mutual_affinity(kind, request.near.near, weight_shares(graph.local.weights)));
+  take_over(graph.affinity,
+            mutual_affinity(kind, request.near.near, weight_shares(graph.local.weights)));
   return graph;
 }
 
@@ -131,9 +133,12 @@ RowMatrix<int> thinned_neighbours(const Neighbourhoods& near, Index parts, Index
   parallel_for(parts, [&](Index part) {
     if (queries[part].empty()) return;
     const Index first = part * n / parts;  // The nodes are in no order already.
-    const NeighbourIndex index(near.points.middleRows(first, (part + 1) * n / parts - first), near.metric, seed);
+    const NeighbourIndex index(near.points.middleRows(first, (part + 1) * n / parts - first),
+                               near.metric, seed);
     found(queries[part], Eigen::all) =
-        index.of_queries(Points(near.points).copy<float>(queries[part]), static_cast<int>(count)).indices.array() + static_cast<int>(first);
+        index.of_queries(Points(near.points).copy<float>(queries[part]), static_cast<int>(count))
+            .indices.array() +
+        static_cast<int>(first);
   });
   return found;
 }
@@ -143,14 +148,17 @@ RowMatrix<int> thinned_neighbours(const Neighbourhoods& near, Index parts, Index
 NeighbourGraph build_broad(const GraphKind& kind, const GraphRequest& request) {
   NeighbourGraph graph = build_ranked(kind, request);
   const Neighbourhoods& near = request.near;
-  const Index reach = std::max<Index>(request.group_size / 2, std::min<Index>(6, request.group_size));
+  const Index reach =
+      std::max<Index>(request.group_size / 2, std::min<Index>(6, request.group_size));
   const Index most = near.size() > kManyNodes ? kFarNeighboursOfMany : kFarNeighbours;
   const Index count = std::min({reach, most, near.size() - 1});
   if (count < 1) return graph;
   const auto falling = [&](float rank) { return static_cast<float>(count) - rank; };
-  graph.affinity += reach <= near.near.cols() && count == reach
-                        ? by_rank(near.near, count, falling)
-                        : by_rank(thinned_neighbours(near, (reach + count / 2) / count, count, request.seed), count, falling);
+  graph.affinity +=
+      reach <= near.near.cols() && count == reach
+          ? by_rank(near.near, count, falling)
+          : by_rank(thinned_neighbours(near, (reach + count / 2) / count, count, request.seed),
+                    count, falling);
   return graph;
 }
 
@@ -181,7 +189,8 @@ constexpr std::array kGraphs{
     GraphKind{"tight", build_lnrsi, 30, 2, 20, 0.01, 2, subspaces},
     GraphKind{"curve", build_curve, 10, 1, 50, 0.004, 0.15F},
     GraphKind{"ranked", build_ranked, 20},
-    GraphKind{.name = "broad", .build = build_broad, .neighbours = 20, .refinement = shared_gaussian},
+    GraphKind{
+        .name = "broad", .build = build_broad, .neighbours = 20, .refinement = shared_gaussian},
     GraphKind{"interaction", build_interaction, 50},
 };
 

@@ -87,7 +87,8 @@ float Neighbourhoods::distance_to(Index node, Index rank) const {
 float Neighbourhoods::resolution() const {
   if (near.cols() == 0) return 0;
   VectorF distances(size());
-  for (Index i = 0; i < size(); ++i) distances[i] = distance_to(i, std::min(kResolutionRank, near.cols() - 1));
+  for (Index i = 0; i < size(); ++i)
+    distances[i] = distance_to(i, std::min(kResolutionRank, near.cols() - 1));
   return kResolution * median_of(distances);
 }
 

@@ -20,7 +20,8 @@ namespace {
 
 void check_lnrsi(const Parameters& given) {
   if (given.loss == Loss::exact) refuse_given(given.fit, "fit", "lnrsi with the exact loss");
-  if (is_local_lnrsi("lnrsi", given)) refuse_given(given.unit_length, "unit-length", "lnrsi without a dense solver");
+  if (is_local_lnrsi("lnrsi", given))
+    refuse_given(given.unit_length, "unit-length", "lnrsi without a dense solver");
 }
 
 void check_lrr(const Parameters& given) {
@@ -32,12 +33,14 @@ void check_lrr(const Parameters& given) {
 }
 
 void check_ssc(const Parameters& given) {
-  if (given.solver == Solver::admm) return refuse_given(given.l1_ratio, "l1-ratio", "ssc with the solver admm");
+  if (given.solver == Solver::admm)
+    return refuse_given(given.l1_ratio, "l1-ratio", "ssc with the solver admm");
   refuse_given(given.solver, "solver", "ssc, unless it is admm");
 }
 
 void check_manifold(const Parameters& given) {
-  if (given.unit_length == true) refuse_given(given.affine, "affine", "a neighbour graph with unit-length");
+  if (given.unit_length == true)
+    refuse_given(given.affine, "affine", "a neighbour graph with unit-length");
 }
 
 constexpr std::array kMethods{
@@ -47,8 +50,10 @@ constexpr std::array kMethods{
                check_lnrsi},
     MethodSpec{"rsi", learn_rsi, "clean neighbours rank affine unit-length"},
     MethodSpec{"sim", learn_sim, "neighbours rank affine unit-length"},
-    MethodSpec{"lrr", learn_lrr, "loss fit neighbours rank affine tolerance max-iterations unit-length", check_lrr},
-    MethodSpec{"ssc", learn_ssc, "solver fit rank affine tolerance max-iterations l1-ratio unit-length", check_ssc},
+    MethodSpec{"lrr", learn_lrr,
+               "loss fit neighbours rank affine tolerance max-iterations unit-length", check_lrr},
+    MethodSpec{"ssc", learn_ssc,
+               "solver fit rank affine tolerance max-iterations l1-ratio unit-length", check_ssc},
     MethodSpec{"omp", learn_omp, "neighbours rank affine tolerance unit-length"},
     MethodSpec{"lsr", learn_lsr, "fit neighbours rank affine zero-diagonal unit-length"},
     MethodSpec{"knn", learn_knn, "neighbours affine unit-length", check_manifold},

@@ -53,7 +53,8 @@ ClusterOptions options_like(std::string_view summary) try {
   for_each_parameter(options.parameters, [&](const char* name, auto& value) {
     if (given.contains(name)) read_parameter(given[name], value);
   });
-  for (const nlohmann::json& one : json.at("candidates")) options.like.push_back(evidence_from(one));
+  for (const nlohmann::json& one : json.at("candidates"))
+    options.like.push_back(evidence_from(one));
   if (options.like.empty()) throw InputError("the summary has no candidates");
   return options;
 } catch (const nlohmann::json::exception&) {

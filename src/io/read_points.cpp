@@ -84,8 +84,8 @@ class StackedLabels {
 };
 
 /// Only image files come several at a time.
-Dataset read_part(const std::vector<Path>& paths, const Selection& selection, const ReadOptions& options,
-                  std::optional<NamedLabels>& known) {
+Dataset read_part(const std::vector<Path>& paths, const Selection& selection,
+                  const ReadOptions& options, std::optional<NamedLabels>& known) {
   const ImageRequest images =
       options.pixels ? ImageRequest{media::PictureForm::bands, options.grey}
                      : ImageRequest{media::PictureForm::seen, options.grey, options.model_features};
@@ -146,8 +146,10 @@ Dataset read_points(const std::vector<Path>& inputs, const ReadOptions& options)
         !options.transpose && options.categories &&
         (selection.expected_features == 0 || !selection.expected.categories.empty());
     std::optional<NamedLabels> found;
-    Dataset part = are_one_set ? io::read_part(inputs, selection, options, found) :
-        io::naming_file(path, [&] { return io::read_part({path}, selection, options, found); });
+    Dataset part =
+        are_one_set ? io::read_part(inputs, selection, options, found) : io::naming_file(path, [&] {
+          return io::read_part({path}, selection, options, found);
+        });
     if (part.pixel_grid && count > 1) {
       throw InputError("pixels come from one array, or from images that are its bands");
     }

@@ -151,7 +151,9 @@ std::vector<double> mark_sentinels(Dataset& dense) {
     std::map<double, Index> lead_of_far;
     for (const CodeTally& tally : tallies) {
       for (const auto& [code, count] : tally.codes) {
-        lead_of_far[code] += tally.is_far(code, count) ? count : tally.low < tally.high ? -count : 0;
+        lead_of_far[code] += tally.is_far(code, count) ? count
+                             : tally.low < tally.high  ? -count
+                                                       : 0;
       }
     }
     std::erase_if(lead_of_far, [](const auto& entry) { return entry.second <= 0; });

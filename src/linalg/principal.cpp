@@ -52,7 +52,8 @@ MatrixF orthonormal_columns(const MatrixF& columns, Vector* values) {
   if (values) *values = roots;
   if (rank == 0) return MatrixF(columns.rows(), 0);
   return times_transposed(
-      columns, MatrixF((roots.cwiseInverse().asDiagonal() * pairs.vectors.topRows(rank)).cast<float>()));
+      columns,
+      MatrixF((roots.cwiseInverse().asDiagonal() * pairs.vectors.topRows(rank)).cast<float>()));
 }
 
 Principal principal_directions(const SparseRows& rows, const Eigen::RowVectorXf& centre,

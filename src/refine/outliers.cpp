@@ -37,7 +37,8 @@ struct LogDistances {
   explicit LogDistances(const VectorF& distances)
       : logs(distances.array().max(1e-6F).min(1e15F).log()), median(median_of(logs)) {
     constexpr float kDeviationsPerMedian = 1.4826F;
-    spread = std::max(kLeastLogSpread, kDeviationsPerMedian * median_of(VectorF((logs.array() - median).abs())));
+    spread = std::max(kLeastLogSpread,
+                      kDeviationsPerMedian * median_of(VectorF((logs.array() - median).abs())));
   }
 
   VectorF logs;
@@ -47,7 +48,8 @@ struct LogDistances {
 
 /// Each point's distance, in deviations of its group's logarithms. Subspaces share their noise, so
 /// there a group whose middle is far out among all points is mostly outliers, and no standard.
-VectorF robust_log_scores(const VectorF& squared_distances, const std::vector<std::vector<Index>>& members, Metric metric) {
+VectorF robust_log_scores(const VectorF& squared_distances,
+                          const std::vector<std::vector<Index>>& members, Metric metric) {
   std::vector<std::optional<LogDistances>> groups(members.size());
   parallel_for(std::ssize(members), [&](Index g) {
     if (!members[g].empty()) groups[g].emplace(squared_distances(members[g]).cwiseSqrt());
@@ -64,7 +66,8 @@ VectorF robust_log_scores(const VectorF& squared_distances, const std::vector<st
     if (!groups[g]) continue;
     const LogDistances& own = *groups[g];
     const bool has_core = own.logs.minCoeff() < usual.median;
-    const bool swamped = metric == Metric::angular && has_core && own.median > usual.median + kOutlierScore * usual.spread;
+    const bool swamped = metric == Metric::angular && has_core &&
+                         own.median > usual.median + kOutlierScore * usual.spread;
     const LogDistances& standard = swamped ? usual : own;
     scores(members[g]) = (own.logs.array() - standard.median) / standard.spread;
   }
@@ -103,7 +106,8 @@ Outliers find_outliers(const Surroundings& data, const Labels& labels, int k) {
   const VectorF& from_model = mixture.robust_distances();
   const VectorF from_neighbours = isolation(data);
   const auto members = group_members(labels, k);
-  const VectorF scores = robust_log_scores(from_model, members, data.metric).cwiseMax(robust_log_scores(from_neighbours, members, data.metric));
+  const VectorF scores = robust_log_scores(from_model, members, data.metric)
+                             .cwiseMax(robust_log_scores(from_neighbours, members, data.metric));
   if (data.metric == Metric::euclidean) return {scores, labels};
   return {scores, nearest_subspaces(mixture.models(), labels, scores, k)};
 }

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <deque>
 #include <map>
 #include <set>
 
 #include "base/groups.hpp"
 #include "base/job.hpp"
-#include "base/knob.hpp"
 #include "cuts/communities.hpp"
 #include "cuts/consensus.hpp"
 #include "cuts/shared_gaussian.hpp"
@@ -43,7 +41,8 @@ void add_levels(const Tree& tree, std::set<int>& levels) {
   std::vector<int> all;
   for (int k = std::max(2, tree.fewest_groups()); k <= tree.most_groups(); ++k) all.push_back(k);
   if (all.empty()) return;
-  for (int k = 2; k <= all.back(); k = std::max(k + 1, static_cast<int>(k * kLevelStep))) levels.insert(k);
+  for (int k = 2; k <= all.back(); k = std::max(k + 1, static_cast<int>(k * kLevelStep)))
+    levels.insert(k);
   levels.insert({all.front(), all.back()});
   std::ranges::stable_sort(all, std::greater(), [&](int k) { return tree.fall_at(k); });
   levels.insert(all.begin(), all.begin() + std::min(kSharpestLevels, all.size()));
@@ -52,7 +51,8 @@ void add_levels(const Tree& tree, std::set<int>& levels) {
 /// The agreement of two cuts beyond chance, times the modularity of the first. That is taken
 /// against the most that groups of its sizes could have, halfway, as it favours many groups.
 double level_score(const Graph& graph, const Labels& ours, const Labels& theirs) {
-  const Index n = std::min(std::ssize(ours), std::max(kComparedNodes, Index{50} * count_groups(ours)));
+  const Index n =
+      std::min(std::ssize(ours), std::max(kComparedNodes, Index{50} * count_groups(ours)));
   const Labels first(ours.begin(), ours.begin() + n);
   Labels second(theirs.begin(), theirs.begin() + n);
   const double shared = shared_information(first, second);
@@ -60,7 +60,8 @@ double level_score(const Graph& graph, const Labels& ours, const Labels& theirs)
   const double chance = shared_information(first, second);
   const Division division = division_of(graph, ours);
   if (chance >= 1 || division.by_chance <= 0) return 0;
-  return std::pow(std::max(0.0, (shared - chance) / (1 - chance)), knob("LEVELP", 1)) * (division.by_chance - division.leaving) / std::sqrt(division.by_chance);
+  return std::max(0.0, (shared - chance) / (1 - chance)) * (division.by_chance - division.leaving) /
+         std::sqrt(division.by_chance);
 }
 
 std::vector<GroupCount> best_first(const std::map<int, double>& scores) {
@@ -84,7 +85,9 @@ void merge_nearest(MatrixF& centres, VectorF& sizes) {
   std::tuple<float, Index, Index> best{std::numeric_limits<float>::infinity(), 0, 1};
   for (Index b = 1; b <= last; ++b) {
     for (Index a = 0; a < b; ++a) {
-      best = std::min(best, {(centres.row(a) - centres.row(b)).squaredNorm() / (1 / sizes[a] + 1 / sizes[b]), a, b});
+      best = std::min(
+          best,
+          {(centres.row(a) - centres.row(b)).squaredNorm() / (1 / sizes[a] + 1 / sizes[b]), a, b});
     }
   }
   const auto [cost, a, b] = best;
@@ -117,8 +120,12 @@ struct Ladder {
     for (auto k = levels.rbegin(); k != levels.rend(); ++k) {
       if (*k > tree->most_groups()) continue;
       while (centres.rows() > *k) merge_nearest(centres, sizes);
-      KMeans found = kmeans(near->points, *k, {.starts = 0, .guess = centres, .max_iterations = kLevelRounds,
-                                              .ignore_sign = near->metric == Metric::angular, .seed = seed});
+      KMeans found = kmeans(near->points, *k,
+                            {.starts = 0,
+                             .guess = centres,
+                             .max_iterations = kLevelRounds,
+                             .ignore_sign = near->metric == Metric::angular,
+                             .seed = seed});
       centres = std::move(found.centres);
       sizes.setConstant(*k, 1e-3F);
       for (const int label : found.labels) ++sizes[label];
@@ -127,7 +134,8 @@ struct Ladder {
   }
 };
 
-std::map<int, double> score_levels(Trial& trial, const std::vector<const View*>& views, std::deque<Ladder>& ladders) {
+std::map<int, double> score_levels(Trial& trial, const std::vector<const View*>& views,
+                                   std::deque<Ladder>& ladders) {
   const Index spaces = std::ssize(views);
   ladders.resize(spaces);
   parallel_for(spaces, [&](Index s) { ladders[s].grow(trial, *views[s]); });
@@ -136,7 +144,8 @@ std::map<int, double> score_levels(Trial& trial, const std::vector<const View*>&
   std::vector<std::optional<SharedGaussian>> mixtures(spaces);
   parallel_for(spaces, [&](Index s) {
     ladders[s].find_means(levels, trial.seed);
-    if (views[s]->near.metric == Metric::euclidean) mixtures[s].emplace(views[s]->near.points, views[s]->near.counts);
+    if (views[s]->near.metric == Metric::euclidean)
+      mixtures[s].emplace(views[s]->near.points, views[s]->near.counts);
   });
   const std::vector<int> ks(levels.rbegin(), levels.rend());
   Vector scores = Vector::Zero(spaces * std::ssize(ks));
@@ -149,11 +158,13 @@ std::map<int, double> score_levels(Trial& trial, const std::vector<const View*>&
       return mixture ? mixture->refined(std::move(labels), kLevelRounds) : labels;
     };
     Labels labels = ladder.tree->level(k);
-    if (knob("LPOLISH", 1)) polish_communities(ladder.broad, labels);
-    scores[task] = level_score(ladder.local, refined(std::move(labels)), refined(ladder.means.at(k)));
+    polish_communities(ladder.broad, labels);
+    scores[task] =
+        level_score(ladder.local, refined(std::move(labels)), refined(ladder.means.at(k)));
   });
   std::map<int, double> by_level;
-  for (Index task = 0; task < scores.size(); ++task) by_level[ks[task / spaces]] += scores[task] / static_cast<double>(spaces);
+  for (Index task = 0; task < scores.size(); ++task)
+    by_level[ks[task / spaces]] += scores[task] / static_cast<double>(spaces);
   return by_level;
 }
 
@@ -169,10 +180,12 @@ Labels pieces_apart(const Ladder& ladder, int k, const Labels& components) {
 }
 
 std::vector<GroupCount> count_by_gap(const Graph& graph, std::uint64_t seed) {
-  const Spectrum spectrum = laplacian_spectrum(graph, eigenvalues_to_estimate(graph.rows()),
-                                               {.tolerance = kGapTolerance, .seed = seed, .accurate = 0});
+  const Spectrum spectrum =
+      laplacian_spectrum(graph, eigenvalues_to_estimate(graph.rows()),
+                         {.tolerance = kGapTolerance, .seed = seed, .accurate = 0});
   std::vector<GroupCount> counts = rank_group_counts(spectrum);
-  if (counts[0].k == spectrum.components && counts[0].k > 1) counts[0].score = std::max(counts[0].score, kClearGap);
+  if (counts[0].k == spectrum.components && counts[0].k > 1)
+    counts[0].score = std::max(counts[0].score, kClearGap);
   return counts;
 }
 
@@ -184,11 +197,11 @@ std::vector<GroupCount> count_subspaces(Trial& trial, const std::vector<Comparis
     if (find_space(candidate.space).metric != Metric::angular) continue;
     const View& view = *trial.view(candidate);
     // All points of a line are one direction.
-    if (view.near.size() * kAssumedGroups <= trial.points && view.near.size() < kAssumedGroups * kAssumedGroups) {
+    if (view.near.size() * kAssumedGroups <= trial.points &&
+        view.near.size() < kAssumedGroups * kAssumedGroups) {
       return {{static_cast<int>(std::max<Index>(1, view.near.size())), kClearGap}};
     }
     auto counts = count_by_gap(trial.build(view, candidate.graph, 2).affinity, trial.seed);
-    if (knob("TRACE", 0)) std::printf(" [gap %s %d %.1f]", candidate.graph.c_str(), counts[0].k, counts[0].score);
     if (best.empty() || counts[0].score > best[0].score) best = std::move(counts);
     if (best[0].score > 2 * kClearGap) break;
   }
@@ -202,10 +215,13 @@ GroupCounts count_groups_of_points(Trial& trial, const DataKind& kind,
   std::vector<Candidate> spaces;
   for (const Comparison& comparison : comparisons) {
     const Candidate& candidate = comparison.candidates[0];
-    if (std::ranges::count(spaces, candidate.space, &Candidate::space) == 0) spaces.push_back(candidate);
+    if (std::ranges::count(spaces, candidate.space, &Candidate::space) == 0)
+      spaces.push_back(candidate);
   }
-  const auto by_angle = std::ranges::stable_partition(spaces, [](const Candidate& one) { return find_space(one.space).metric == Metric::euclidean; });
-  spaces.resize(std::clamp<std::size_t>(spaces.size() - by_angle.size(), 1, knob("SPACES", kCountingSpaces)));
+  const auto by_angle = std::ranges::stable_partition(spaces, [](const Candidate& one) {
+    return find_space(one.space).metric == Metric::euclidean;
+  });
+  spaces.resize(std::clamp<std::size_t>(spaces.size() - by_angle.size(), 1, kCountingSpaces));
   const View& first = *trial.view(spaces[0]);
   const Index n = first.near.size();
   if (n < 2) return {{{1, 1}}, true};
@@ -214,7 +230,8 @@ GroupCounts count_groups_of_points(Trial& trial, const DataKind& kind,
   if (kind.signless) {
     // Clouds on opposite sides of the origin pass for one subspace, but are apart by distance.
     auto counts = count_subspaces(trial, comparisons);
-    if (!counts.empty() && (count_groups(components) <= counts[0].k)) return {std::move(counts), true};
+    if (!counts.empty() && (count_groups(components) <= counts[0].k))
+      return {std::move(counts), true};
   }
   std::vector<const View*> views;
   views.reserve(spaces.size());
@@ -222,20 +239,21 @@ GroupCounts count_groups_of_points(Trial& trial, const DataKind& kind,
   std::deque<Ladder> ladders;
   const std::map<int, double> scores = score_levels(trial, views, ladders);
   const std::vector<GroupCount> counts = best_first(scores);
-  if (knob("TRACE", 0)) for (auto c : counts) std::printf(" %d:%.2f", c.k, c.score);
   const int k = counts[0].k;
   const Labels pieces = pieces_apart(ladders[0], k, components);
   const int apart = std::max(1, count_groups(pieces));
   // In a plane or in space, separate pieces are the shapes that anyone would see.
-  if (first.near.points.cols() <= 3 && count_groups(components) > 1 && apart != k && apart == count_groups(components) &&
-      knob("SHAPES", 1)) {
+  if (first.near.points.cols() <= kShapeDimensions && count_groups(components) > 1 && apart != k &&
+      apart == count_groups(components)) {
     return {with_choice(counts, apart), true};
   }
-  if (!are_plain(first.positions(), pieces, std::max(k, apart + 1), trial.seed)) return {counts, false};
+  if (!are_plain(first.positions(), pieces, std::max(k, apart + 1), trial.seed))
+    return {counts, false};
   return {with_choice(counts, apart), true};
 }
 
-std::vector<GroupCount> count_by_trees(const Graph& first, const Graph& second, std::uint64_t seed) {
+std::vector<GroupCount> count_by_trees(const Graph& first, const Graph& second,
+                                       std::uint64_t seed) {
   std::array<std::optional<Tree>, 2> trees;
   parallel_for(2, [&](Index t) {
     const Graph& graph = t == 0 ? first : second;
@@ -246,7 +264,9 @@ std::vector<GroupCount> count_by_trees(const Graph& first, const Graph& second, 
   levels.erase(levels.begin(), levels.lower_bound(trees[0]->fewest_groups()));
   const std::vector<int> ks(levels.begin(), levels.end());
   std::vector<double> found(ks.size());
-  parallel_for(std::ssize(ks), [&](Index i) { found[i] = level_score(first, trees[0]->level(ks[i]), trees[1]->level(ks[i])); });
+  parallel_for(std::ssize(ks), [&](Index i) {
+    found[i] = level_score(first, trees[0]->level(ks[i]), trees[1]->level(ks[i]));
+  });
   std::map<int, double> scores;
   for (std::size_t i = 0; i < ks.size(); ++i) scores[ks[i]] = found[i];
   return best_first(scores);
@@ -257,7 +277,8 @@ std::vector<GroupCount> count_groups_of_graph(const Graph& graph, const Position
   std::vector<GroupCount> counts = count_by_gap(graph, seed);
   if (counts[0].score >= kClearGap || counts[0].k == 1) return counts;
   counts = count_by_trees(graph, graph, seed);
-  const bool plain = positions && are_plain(*positions, Labels(graph.rows()), std::max(2, counts[0].k), seed);
+  const bool plain =
+      positions && are_plain(*positions, Labels(graph.rows()), std::max(2, counts[0].k), seed);
   return plain ? with_choice(counts, 1) : counts;
 }
 

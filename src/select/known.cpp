@@ -8,7 +8,6 @@
 #include "base/choices.hpp"
 #include "base/groups.hpp"
 #include "base/job.hpp"
-#include "base/knob.hpp"
 #include "cuts/shared_gaussian.hpp"
 #include "features/row_keys.hpp"
 #include "linalg/decompositions.hpp"
@@ -21,6 +20,8 @@ namespace {
 
 /// Getting this share more of the known labels right multiplies a weight by e.
 constexpr double kAccuracyScale = 0.12;
+/// The consensus of the cuts counts as this many learners.
+constexpr double kCutsWeight = 4;
 constexpr int kFolds = 3;
 constexpr int kSpreadSteps = 24;
 constexpr int kMixtureRounds = 10;
@@ -65,7 +66,8 @@ MatrixF learn_by_spreading(const Ground& ground, const Labels& seeds, int k) {
   const Eigen::RowVectorXf counts = sources.colwise().sum().cwiseMax(1);
   sources *= counts.cwiseInverse().asDiagonal();
   sources.colwise() -= sources.rowwise().mean();
-  return sharpened(diffused(ground.graph, MatrixF::Zero(sources.rows(), k), kSpreadSteps, &sources));
+  return sharpened(
+      diffused(ground.graph, MatrixF::Zero(sources.rows(), k), kSpreadSteps, &sources));
 }
 
 MatrixF ridge_regression(const MatrixF& points, const Labels& seeds, int k) {
@@ -77,10 +79,12 @@ MatrixF ridge_regression(const MatrixF& points, const Labels& seeds, int k) {
   const Eigen::RowVectorXd mean = known.colwise().mean();
   known.rowwise() -= mean;
   Matrix gram = transposed_times(known, known);
-  gram.diagonal().array() += knob("RIDGE", kRidge) * gram.trace() / static_cast<double>(rows.size()) + 1e-30;
-  Matrix slopes = transposed_times(Matrix(memberships(picked(seeds, rows), k).cast<double>()), known);
+  gram.diagonal().array() += kRidge * gram.trace() / static_cast<double>(rows.size()) + 1e-30;
+  Matrix slopes =
+      transposed_times(Matrix(memberships(picked(seeds, rows), k).cast<double>()), known);
   if (!solve_positive_definite(gram, slopes)) slopes.setZero();
-  return sharpened(times_transposed(points, MatrixF(slopes.cast<float>())).rowwise() - (mean * slopes.transpose()).cast<float>());
+  return sharpened(times_transposed(points, MatrixF(slopes.cast<float>())).rowwise() -
+                   (mean * slopes.transpose()).cast<float>());
 }
 
 MatrixF learn_by_regression(const Ground& ground, const Labels& seeds, int k) {
@@ -97,10 +101,12 @@ MatrixF learn_by_mixture(const Ground& ground, const Labels& seeds, int k) {
   const SharedGaussian mixture(ground.near.points, ground.near.counts);
   const MatrixF known = memberships(seeds, k);
   const VectorF is_known = known.rowwise().sum();
-  const VectorF pull = ground.near.counts + is_known * (ground.near.counts.sum() / (3 * is_known.sum()));
+  const VectorF pull =
+      ground.near.counts + is_known * (ground.near.counts.sum() / (3 * is_known.sum()));
   MatrixF shares = learn_by_spreading(ground, seeds, k);
   for (int round = 0; round < kMixtureRounds; ++round) {
-    shares = mixture.probabilities((1 - is_known.array()).matrix().asDiagonal() * shares + known, pull);
+    shares =
+        mixture.probabilities((1 - is_known.array()).matrix().asDiagonal() * shares + known, pull);
   }
   return shares;
 }
@@ -111,22 +117,23 @@ struct Learner {
   bool needs_positions = true;
 };
 
-constexpr std::array kLearners{Learner{"spreading", learn_by_spreading, false},
-                               Learner{"regression", learn_by_regression},
-                               Learner{"smoothed regression", learn_by_smoothed},
-                               Learner{"mixture", learn_by_mixture}};
+constexpr std::array kLearners{
+    Learner{"spreading", learn_by_spreading, false}, Learner{"regression", learn_by_regression},
+    Learner{"smoothed regression", learn_by_smoothed}, Learner{"mixture", learn_by_mixture}};
 
 /// Each point's shares of the groups. The learner's graph must have been built.
 MatrixF learned(const View& view, const Candidate& candidate, const Labels& seeds, int k) {
   const Nodes& nodes = view.near.nodes;
   Labels on_nodes(nodes.count(), kRejected);
   for (std::size_t i = 0; i < seeds.size(); ++i) {
-    if (seeds[i] != kRejected && nodes.of_point[i] != kRejected) on_nodes[nodes.of_point[i]] = seeds[i];
+    if (seeds[i] != kRejected && nodes.of_point[i] != kRejected)
+      on_nodes[nodes.of_point[i]] = seeds[i];
   }
   MatrixF shares = MatrixF::Constant(std::ssize(seeds), k, 1.0F / k);
   if (count_groups(on_nodes) == 0) return shares;
-  const MatrixF found = named_row(kLearners, "cut", candidate.cut)
-                            .learn({view.near, view.graphs.at(candidate.graph).graph.affinity}, on_nodes, k);
+  const MatrixF found =
+      named_row(kLearners, "cut", candidate.cut)
+          .learn({view.near, view.graphs.at(candidate.graph).graph.affinity}, on_nodes, k);
   for (Index i = 0; i < shares.rows(); ++i) {
     if (nodes.of_point[i] != kRejected) shares.row(i) = found.row(nodes.of_point[i]);
   }
@@ -148,7 +155,8 @@ double held_back_accuracy(const View& view, const Candidate& candidate, const Kn
     Labels seeds = known.labels;
     std::vector<Index> held;
     for (const auto& group : members) {
-      for (Index m = fold; m < std::ssize(group) && group.size() > 1; m += kFolds) held.push_back(group[m]);
+      for (Index m = fold; m < std::ssize(group) && group.size() > 1; m += kFolds)
+        held.push_back(group[m]);
     }
     if (held.empty()) continue;
     for (const Index i : held) seeds[i] = kRejected;
@@ -185,8 +193,10 @@ Labels matched_to_known(const Labels& labels, const Known& known, int k) {
   std::vector<int> order(found);
   std::iota(order.begin(), order.end(), 0);
   const std::vector<Index> sizes = group_sizes(labels, found);
-  std::ranges::stable_sort(order, {}, [&](int group) { return std::pair(held[group], -sizes[group]); });
-  for (int added = 0; added < std::min(k - known.count, found); ++added) number[order[added]] = known.count + added;
+  std::ranges::stable_sort(order, {},
+                           [&](int group) { return std::pair(held[group], -sizes[group]); });
+  for (int added = 0; added < std::min(k - known.count, found); ++added)
+    number[order[added]] = known.count + added;
   return relabelled(labels, number);
 }
 
@@ -201,7 +211,7 @@ double accuracy_of(const Labels& labels, const Known& known) {
   return ours.empty() ? 1 : 1 - score(ours, theirs).error;
 }
 
-double weight_for(double accuracy) { return std::exp((accuracy - 1) / knob("ACC", kAccuracyScale)); }
+double weight_for(double accuracy) { return std::exp((accuracy - 1) / kAccuracyScale); }
 
 }  // namespace
 
@@ -216,11 +226,13 @@ void steer_by_known(Trial& trial, const Known& known, std::vector<Evidence>& evi
   std::vector<double> weights;
   for (const Evidence& one : evidence) {
     // A cut that was dropped may yet be the one that keeps to the labels.
-    weights.push_back((one.weight + 0.01) * std::pow(weight_for(accuracy_of(trial.labels(one.candidate), known)), 2));
+    weights.push_back((one.weight + 0.01) *
+                      std::pow(weight_for(accuracy_of(trial.labels(one.candidate), known)), 2));
   }
   settle_weights(weights);
   for (std::size_t i = 0; i < cuts; ++i) evidence[i].weight = weights[i];
-  const double of_cuts = knob("OFCUTS", 4) * weight_for(accuracy_of(verdict_from(trial, evidence).labels, known));
+  const double of_cuts =
+      kCutsWeight * weight_for(accuracy_of(verdict_from(trial, evidence).labels, known));
 
   for (std::size_t i = 0; i < cuts; ++i) {
     Candidate candidate = evidence[i].candidate;
@@ -240,7 +252,9 @@ void steer_by_known(Trial& trial, const Known& known, std::vector<Evidence>& evi
   parallel_for(std::ssize(weights), [&](Index l) {
     Evidence& one = evidence[cuts + l];
     const auto before = std::ranges::find(earlier, one.candidate, &Evidence::candidate);
-    one.agreement = before != earlier.end() ? before->agreement : held_back_accuracy(*views[cuts + l], one.candidate, known);
+    one.agreement = before != earlier.end()
+                        ? before->agreement
+                        : held_back_accuracy(*views[cuts + l], one.candidate, known);
     weights[l] = weight_for(one.agreement);
   });
   const double total = std::reduce(weights.begin(), weights.end(), of_cuts);
@@ -249,7 +263,8 @@ void steer_by_known(Trial& trial, const Known& known, std::vector<Evidence>& evi
   }
 }
 
-Verdict verdict_with_known(Trial& trial, const Known& known, const std::vector<Evidence>& evidence) {
+Verdict verdict_with_known(Trial& trial, const Known& known,
+                           const std::vector<Evidence>& evidence) {
   const int k = evidence[0].k;
   std::vector<Evidence> cuts;
   std::vector<Evidence> learners;
@@ -264,7 +279,8 @@ Verdict verdict_with_known(Trial& trial, const Known& known, const std::vector<E
   auto members = group_members(matched, k);
   for (int group = known.count; group < k; ++group) {
     std::erase_if(members[group], [&](Index i) { return seeds[i] != kRejected; });
-    std::ranges::stable_sort(members[group], std::greater(), [&](Index i) { return verdict.support[i]; });
+    std::ranges::stable_sort(members[group], std::greater(),
+                             [&](Index i) { return verdict.support[i]; });
     members[group].resize(std::min(kNewGroupSeeds, std::ssize(members[group])));
     for (const Index i : members[group]) seeds[i] = group;
   }
@@ -275,7 +291,9 @@ Verdict verdict_with_known(Trial& trial, const Known& known, const std::vector<E
   }
   for (Index i = 0; i < shares.rows(); ++i) {
     verdict.labels[i] = seeds[i] != kRejected ? seeds[i] : likeliest(shares, i);
-    verdict.support[i] = known.labels[i] != kRejected ? 1 : shares(i, verdict.labels[i]) / std::max(shares.row(i).sum(), 1e-30F);
+    verdict.support[i] = known.labels[i] != kRejected
+                             ? 1
+                             : shares(i, verdict.labels[i]) / std::max(shares.row(i).sum(), 1e-30F);
   }
   return verdict;
 }

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdio>
 
 #include "base/groups.hpp"
 #include "base/job.hpp"
-#include "base/knob.hpp"
 #include "base/random.hpp"
 #include "cuts/communities.hpp"
 #include "cuts/cutter.hpp"
@@ -38,7 +36,10 @@ MatrixF box_like(MatrixF rows, Random& random) {
   for (float& draw : draws.reshaped()) draw = static_cast<float>(random.uniform());
   draws.colwise() -= draws.rowwise().mean();
   orthonormalise_rows(draws);
-  return transposed_times(draws, MatrixF((axes.values.asDiagonal() * axes.directions).cast<float>())).rowwise() + mean;
+  return transposed_times(draws,
+                          MatrixF((axes.values.asDiagonal() * axes.directions).cast<float>()))
+             .rowwise() +
+         mean;
 }
 
 /// What the best communities, and the best k groups, leave between them.
@@ -55,26 +56,30 @@ std::array<double, 2> leaks(const MatrixF& points, Metric metric, int k, std::ui
     polish_communities(graph, labels);
     const Division groups = division_of(graph, labels);
     // One point's edges could go either way by chance.
-    least = std::min(least, (groups.leaving + 1.0 / near.size()) / std::max(groups.by_chance, 1e-9));
+    least =
+        std::min(least, (groups.leaving + 1.0 / near.size()) / std::max(groups.by_chance, 1e-9));
   }
   return {1 - communities.by_chance + communities.leaving, least};
 }
 
-bool first_are_plain(const Positions& positions, const Labels& pieces, Index n, int k, std::uint64_t seed) {
+bool first_are_plain(const Positions& positions, const Labels& pieces, Index n, int k,
+                     std::uint64_t seed) {
   if (n <= k) return true;
   std::array<MatrixF, 2> both{positions.points.topRows(n)};
   const VectorF lengths = both[0].rowwise().norm();
-  const bool on_sphere = (lengths.array() - lengths.mean()).abs().mean() < kEvenLengths * lengths.mean();
+  const bool on_sphere =
+      (lengths.array() - lengths.mean()).abs().mean() < kEvenLengths * lengths.mean();
   const Labels labels(pieces.begin(), pieces.begin() + n);
   both[1] = both[0];
   Random random(seed);
   for (const auto& members : group_members(labels)) {
-    if (members.size() > 1) both[1](members, Eigen::all) = box_like(both[0](members, Eigen::all), random);
+    if (members.size() > 1)
+      both[1](members, Eigen::all) = box_like(both[0](members, Eigen::all), random);
   }
-  for (Index i = 0; i < n && on_sphere; ++i) both[1].row(i) = lengths[i] * both[1].row(i).normalized();
+  for (Index i = 0; i < n && on_sphere; ++i)
+    both[1].row(i) = lengths[i] * both[1].row(i).normalized();
   std::array<std::array<double, 2>, 2> found{};
   parallel_for(2, [&](Index i) { found[i] = leaks(both[i], positions.metric, k, seed); });
-  if (knob("TRACE", 0)) std::printf(" [plain %d/%d %.2f %.2f]", count_groups(labels), k, found[0][0] / found[1][0], found[0][1] / found[1][1]), std::fflush(stdout);
   return found[0][0] > kPlainCommunities * found[1][0] && found[0][1] > kPlainGroups * found[1][1];
 }
 

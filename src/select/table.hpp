@@ -10,6 +10,9 @@
 // The table of candidates: which spaces, graphs and cuts are tried on which kind of data.
 namespace lnrsi {
 
+/// In up to this many dimensions, groups are shapes that anyone would see, however unequal.
+inline constexpr Index kShapeDimensions = 3;
+
 /// Different cuts in one space, whose agreement is the evidence for each.
 struct Comparison {
   std::vector<Candidate> candidates;
@@ -27,7 +30,7 @@ struct DataKind {
   bool narrow = false;  ///< Few columns, each perhaps in a unit of its own.
   bool wide = false;
   bool sparse = false;
-  bool one_unit = false;  ///< No column's spread dwarfs the others'.
+  bool one_unit = false;      ///< No column's spread dwarfs the others'.
   bool even_spreads = false;  ///< Nor is any twice as wide as most.
   bool unit_length = false;
   bool nonnegative = false;

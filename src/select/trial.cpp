@@ -57,8 +57,11 @@ bool Trial::is_shattered(const Candidate& candidate) {
 
 double Trial::leak(const Candidate& candidate) {
   const View& own = *view(candidate);
-  const Division division = division_of(own.graphs.at(candidate.graph).graph.affinity, picked(labels(candidate), own.near.nodes.first));
-  return division.leaving > 0 && division.by_chance > 0 ? std::min(1.0, division.leaving / division.by_chance) : 0;
+  const Division division = division_of(own.graphs.at(candidate.graph).graph.affinity,
+                                        picked(labels(candidate), own.near.nodes.first));
+  return division.leaving > 0 && division.by_chance > 0
+             ? std::min(1.0, division.leaving / division.by_chance)
+             : 0;
 }
 
 void Trial::run(std::vector<Candidate> candidates, int k) {
@@ -70,11 +73,14 @@ void Trial::run(std::vector<Candidate> candidates, int k) {
     by_graph[{candidate.space, candidate.whitening, candidate.graph}].push_back(candidate);
   }
   std::vector<std::pair<View*, std::vector<Candidate>>> tasks;
-  for (auto& [key, sharing] : by_graph) tasks.emplace_back(view(sharing[0]).get(), std::move(sharing));
+  for (auto& [key, sharing] : by_graph)
+    tasks.emplace_back(view(sharing[0]).get(), std::move(sharing));
   // The quick cuts of positions go last, so that the threads end together.
-  std::ranges::stable_partition(tasks, [](const auto& task) { return !task.second[0].graph.empty(); });
+  std::ranges::stable_partition(tasks,
+                                [](const auto& task) { return !task.second[0].graph.empty(); });
   const auto run_task = [&](Index t) { run_on_graph(*tasks[t].first, tasks[t].second, k); };
-  if (points <= kMostNodesSideBySide && tasks.size() > 1) return parallel_for(std::ssize(tasks), run_task);
+  if (points <= kMostNodesSideBySide && tasks.size() > 1)
+    return parallel_for(std::ssize(tasks), run_task);
   for (Index t = 0; t < std::ssize(tasks); ++t) run_task(t);
 }
 
@@ -85,12 +91,14 @@ void Trial::run_on_graph(View& view, const std::vector<Candidate>& candidates, i
   CutGraph& cut = view.graphs.at(name);
   if (cut.graph.affinity.rows() == 0 && !name.empty()) take_over(cut.graph, build(view, name, k));
   const Positions positions = view.positions();
-  Cutter cutter(cut.graph.affinity, {.k = k,
-                                     .positions = near.size() > 0 ? &positions : nullptr,
-                                     .past_islands = !ready_made,
-                                     .tolerance = ready_made ? SpectrumOptions().tolerance : kTrialTolerance,
-                                     .seed = seed});
-  const bool by_gaussian = !ready_made && near.metric == Metric::euclidean &&
+  Cutter cutter(cut.graph.affinity,
+                {.k = k,
+                 .positions = near.size() > 0 ? &positions : nullptr,
+                 .past_islands = !ready_made,
+                 .tolerance = ready_made ? SpectrumOptions().tolerance : kTrialTolerance,
+                 .seed = seed});
+  const bool by_gaussian =
+      !ready_made && near.metric == Metric::euclidean &&
       (name.empty() || find_graph(name).refinement == GraphKind::Refinement::shared_gaussian);
   for (const Candidate& candidate : candidates) {
     Labels labels(near.nodes.count());

@@ -52,7 +52,9 @@ class Trial {
   void run(std::vector<Candidate> candidates, int k);
 
   /// The label of each point, by a candidate that has run.
-  [[nodiscard]] const Labels& labels(const Candidate& candidate) const { return labels_.at(candidate); }
+  [[nodiscard]] const Labels& labels(const Candidate& candidate) const {
+    return labels_.at(candidate);
+  }
   [[nodiscard]] bool is_shattered(const Candidate& candidate);
   /// The weight that its cut passes through, from 0 to 1 for as much as chance would.
   [[nodiscard]] double leak(const Candidate& candidate);

@@ -5,7 +5,6 @@
 
 #include "base/groups.hpp"
 #include "base/job.hpp"
-#include "base/knob.hpp"
 #include "cuts/communities.hpp"
 #include "cuts/consensus.hpp"
 #include "features/row_keys.hpp"
@@ -32,15 +31,18 @@ constexpr Index kLeastGroup = 3;
 /// Graphs overlook a group of fewer points than a neighbourhood has. Only k-means, which is the
 /// tightest of the cuts already, finds it, and then also has by far the shortest boundary.
 void prefer_tighter_and_cleaner(Trial& trial, std::vector<Evidence>& evidence, int k) {
-  const auto means = std::ranges::find_if(evidence, [](const Evidence& one) { return find_cut(one.candidate.cut).needs_positions; });
+  const auto means = std::ranges::find_if(
+      evidence, [](const Evidence& one) { return find_cut(one.candidate.cut).needs_positions; });
   if (means == evidence.end()) return;
   const Graph& graph = trial.graph(means->candidate, "even", k).graph.affinity;
   const auto leaving = [&](const Evidence& one) {
-    return division_of(graph, picked(trial.labels(one.candidate), trial.view(means->candidate)->near.nodes.first)).leaving;
+    return division_of(graph, picked(trial.labels(one.candidate),
+                                     trial.view(means->candidate)->near.nodes.first))
+        .leaving;
   };
   const Labels& labels = trial.labels(means->candidate);
   if (std::ranges::min(group_sizes(labels, k)) < kLeastGroup) return;
-  if (leaving(*means) >= knob("CLEANER", kFarCleaner) * leaving(heaviest(evidence))) return;
+  if (leaving(*means) >= kFarCleaner * leaving(heaviest(evidence))) return;
   for (Evidence& one : evidence) one.weight = &one == &*means ? 1 : 0;
 }
 
@@ -63,7 +65,8 @@ std::vector<double> Weighing::compare(std::vector<Comparison> comparisons) {
   trial_.run(all, k_);
   std::vector<double> doubts;
   doubts.reserve(comparisons.size());
-  for (const Comparison& comparison : comparisons) doubts.push_back(hearings_.emplace_back(hear(comparison)).doubt());
+  for (const Comparison& comparison : comparisons)
+    doubts.push_back(hearings_.emplace_back(hear(comparison)).doubt());
   return doubts;
 }
 
@@ -72,24 +75,29 @@ Hearing Weighing::hear(const Comparison& comparison) {
   std::vector<Labels> labels;
   for (const Candidate& candidate : comparison.candidates) {
     const Labels& all = trial_.labels(candidate);
-    labels.emplace_back(all.begin(), all.begin() + std::min(trial_.points, std::max(kComparedPoints, Index{50} * k_)));
+    labels.emplace_back(
+        all.begin(),
+        all.begin() + std::min(trial_.points, std::max(kComparedPoints, Index{50} * k_)));
   }
   Matrix shared = Matrix::Zero(count, count);
   for (Index a = 0; a < count; ++a) {
-    for (Index b = 0; b < a; ++b) shared(a, b) = shared(b, a) = shared_information(labels[a], labels[b]);
+    for (Index b = 0; b < a; ++b)
+      shared(a, b) = shared(b, a) = shared_information(labels[a], labels[b]);
   }
   Hearing hearing{comparison.party, comparison.caution};
   for (Index a = 0; a < count; ++a) {
     const Candidate& candidate = comparison.candidates[a];
     double agreement = count > 1 ? shared.row(a).sum() / static_cast<double>(count - 1) : 1;
-    if (k_ > 1 && (trial_.view(candidate)->near.points.cols() > 3 || knob("EV3", 0))) agreement *= std::min(1.0, entropy_of(labels[a]) / (knob("EVEN", kLeastEvenness) * std::log(k_)));
-    agreement *= 1 - knob("LEAK", kLeakCost) * trial_.leak(candidate);
+    if (k_ > 1 && trial_.view(candidate)->near.points.cols() > kShapeDimensions)
+      agreement *= std::min(1.0, entropy_of(labels[a]) / (kLeastEvenness * std::log(k_)));
+    agreement *= 1 - kLeakCost * trial_.leak(candidate);
     if (trial_.is_shattered(candidate)) agreement = std::min(agreement, kShatteredAgreement);
     if (count_groups(trial_.labels(candidate)) < k_) agreement = 0;
     Testimony& testimony = hearing.testimonies.emplace_back(Testimony{kWitness, agreement});
     if (!comparison.eligible[a]) continue;
     auto entry = std::ranges::find(evidence_, candidate, &Evidence::candidate);
-    if (entry == evidence_.end()) entry = evidence_.insert(entry, evidence_for(trial_, candidate, k_));
+    if (entry == evidence_.end())
+      entry = evidence_.insert(entry, evidence_for(trial_, candidate, k_));
     entry->agreement = std::max(entry->agreement, agreement);
     testimony.candidate = static_cast<int>(entry - evidence_.begin());
   }
@@ -103,7 +111,8 @@ double Weighing::least_doubt() const {
 }
 
 bool Weighing::is_clear() const {
-  return !hearings_.empty() && least_doubt() <= std::max(kClearDoubt, knob("LEAD", kClearLead) * hearings_[0].doubt());
+  return !hearings_.empty() &&
+         least_doubt() <= std::max(kClearDoubt, kClearLead * hearings_[0].doubt());
 }
 
 std::vector<Evidence> Weighing::evidence() const {
@@ -118,8 +127,9 @@ Verdict verdict_from(Trial& trial, const std::vector<Evidence>& evidence) {
   std::vector<Vote> votes;
   std::vector<Vote> opinions;
   for (const Evidence& one : evidence) {
-    if (one.weight > 0) votes.push_back({&trial.labels(one.candidate), one.weight});
-    if (one.weight > 0) opinions.push_back({&trial.labels(one.candidate), std::pow(one.weight, knob("OPINION", 0.5))});
+    if (one.weight == 0) continue;
+    votes.push_back({&trial.labels(one.candidate), one.weight});
+    opinions.push_back({&trial.labels(one.candidate), std::sqrt(one.weight)});
   }
   Labels labels = consensus_of(votes);
   VectorF support = support_for(labels, opinions);

@@ -12,12 +12,14 @@ namespace lnrsi {
 class Weighing {
  public:
   /// `cut` is the one that the options ask for, if any.
-  Weighing(Trial& trial, int k, std::optional<std::string> cut) : trial_(trial), k_(k), cut_(std::move(cut)) {}
+  Weighing(Trial& trial, int k, std::optional<std::string> cut)
+      : trial_(trial), k_(k), cut_(std::move(cut)) {}
 
   /// Returns the doubt of each comparison: the mean over its cuts.
   std::vector<double> compare(std::vector<Comparison> comparisons);
 
-  /// Whether some cuts agree so well, or so much better than the first, that more would add nothing.
+  /// Whether some cuts agree so well, or so much better than the first, that more would add
+  /// nothing.
   [[nodiscard]] bool is_clear() const;
   [[nodiscard]] double least_doubt() const;
 

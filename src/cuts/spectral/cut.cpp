@@ -46,7 +46,8 @@ MatrixF pivoted_directions(const ConstRef<float>& vectors) {
 }  // namespace
 
 Labels cut_spectrum(const Spectrum& spectrum, int k, std::uint64_t seed) {
-  if (spectrum.components >= k) return renumber(merged_pieces(spectrum.component, k, nullptr, seed));
+  if (spectrum.components >= k)
+    return renumber(merged_pieces(spectrum.component, k, nullptr, seed));
   Labels labels = spectrum.component;
   k = std::min(k, static_cast<int>(spectrum.vectors.cols()));
   if (k == 0) return labels;
