@@ -139,7 +139,7 @@ nb::list call_profile_groups(nb::handle matrix, nb::handle groups, nb::handle co
   std::vector<Trait> traits;
   Call(keywords).run([&] { traits = profile_groups(points, labels, options); });
   nb::list rows;
-  for (const auto& [group, feature, effect, mean, others] : traits)
+  for (const auto& [group, feature, effect, mean, others, is_category] : traits)
     rows.append(nb::make_tuple(group, to_text(feature), effect, mean, others));
   return rows;
 }

@@ -6,7 +6,7 @@
 namespace lnrsi {
 
 /// How sure each node's label is, from the candidates' support and its neighbours' labels.
-[[nodiscard]] VectorF confidence_in(const Labels& labels, const VectorF& support, const View& view,
+[[nodiscard]] VectorF confidence_in(const Labels& labels, const VectorF& support,
                                     const Graph& affinity);
 
 /// Sets the summary's agreement, and warns of every reason to doubt the k groups of these nodes.
