@@ -86,6 +86,19 @@ Eigen::RowVectorXf average_apart(const Neighbourhoods& near, Members set) {
   return mean;
 }
 
+/// How many distinct points each set averages. By angle, those on one line share a node, and its
+/// direction is their average.
+std::vector<int> count_members(const Neighbourhoods& near, const std::vector<Members>& sets) {
+  const std::vector<Index> in_node = group_sizes(near.nodes.of_point, near.size());
+  std::vector<int> members(std::max<std::size_t>(1, sets.size()));
+  for (std::size_t e = 0; e < sets.size(); ++e) {
+    const bool by_lines = near.metric == Metric::angular && std::ssize(sets[e]) < kLeastMembers;
+    for (const Index node : sets[e])
+      members[e] += by_lines ? std::min<int>(in_node[node], near.counts[node]) : 1;
+  }
+  return members;
+}
+
 /// How far a group's own points lie from an exemplar that they are no part of, at the most.
 VectorF reach_of(const Model& model, const Neighbourhoods& near, const Labels& labels,
                  std::uint64_t seed) {
@@ -122,14 +135,13 @@ Model pick_exemplars(const Neighbourhoods& near, const Labels& labels, const Vec
   const Index count = std::ssize(sets);
   Model model{.exemplars = MatrixF::Zero(std::max<Index>(1, count), near.points.cols()),
               .labels = Labels(std::max<Index>(1, count)),
-              .members = std::vector<int>(options.keep_points ? 0 : std::max<Index>(1, count)),
+              .members = options.keep_points ? std::vector<int>() : count_members(near, sets),
               .confidence = VectorF::Zero(std::max<Index>(1, count)),
               .columns = options.columns};
   parallel_each(count, kExemplarBlock, [&](Index e) {
     model.exemplars.row(e) = average_apart(near, sets[e]);
     model.confidence[e] = confidence(sets[e]).mean();
     model.labels[e] = labels[sets[e][0]];
-    if (!options.keep_points) model.members[e] = static_cast<int>(sets[e].size());
   });
   model.confidence = model.confidence.cwiseMin(1);
   if (options.outliers && count > 0) model.reach = reach_of(model, near, labels, options.seed);

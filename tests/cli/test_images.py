@@ -78,16 +78,21 @@ def test_a_folder_is_on_one_scale(lnrsi):
     assert "'5.tif' holds signed or floating-point" in lnrsi.refusal("convert", "set")
 
 
-def test_a_bitfields_bmp(lnrsi):
-    pixels = np.dstack([np.zeros_like(GREY), RGB[..., ::-1]])[::-1].tobytes()
-    header = struct.pack("<I2i2H6I", 40, 35, 18, 1, 32, 3, len(pixels), 0, 0, 0, 0)
-    header += struct.pack("<3I", 0xFF000000, 0xFF0000, 0xFF00)
-    start = b"BM" + struct.pack("<3I", 66 + len(pixels), 0, 66)
-    Path("a.bmp").write_bytes(start + header + pixels)
-    assert_array_equal(Image.open("a.bmp"), RGB)
-    assert_array_equal(lnrsi.array("a.bmp")[0], RGB)
-    Image.fromarray(np.dstack([RGB, GREY])).save("padded.bmp")
-    assert_array_equal(lnrsi.array("padded.bmp")[0], Image.open("padded.bmp"))
+def save_bmp_32(name, pixels, masks=()):
+    header = struct.pack("<I2i2H6I", 40, 35, 18, 1, 32, len(masks), pixels.size, 0, 0, 0, 0)
+    header += struct.pack(f"<{len(masks)}I", *masks)
+    start = b"BM" + struct.pack("<3I", 14 + len(header) + pixels.size, 0, 14 + len(header))
+    Path(name).write_bytes(start + header + pixels[::-1].tobytes())
+
+
+def test_a_bmp_of_32_bits_with_bit_fields_or_padding(lnrsi):
+    save_bmp_32(
+        "fields.bmp", np.dstack([0 * GREY, RGB[..., ::-1]]), (255 << 24, 255 << 16, 255 << 8)
+    )
+    save_bmp_32("padded.bmp", np.dstack([RGB[..., ::-1], GREY]))
+    for name in ("fields.bmp", "padded.bmp"):
+        assert_array_equal(Image.open(name), RGB)
+        assert_array_equal(lnrsi.array(name)[0], RGB)
 
 
 @pytest.mark.parametrize("extension", ["png", "webp", "jpg", "tif"])

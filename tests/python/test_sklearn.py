@@ -7,6 +7,7 @@ import lnrsi
 import numpy as np
 import pytest
 from lnrsi._cluster import PointClustering
+from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.datasets import load_digits
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
@@ -36,6 +37,9 @@ SPARSE_CHECKS = check_estimator_sparse_array, check_estimator_sparse_matrix
 
 class TracksFromAnyRows(lnrsi.MotionSegmentation):
     """The checks pass rows of any length, and tracks need two numbers in each of two frames."""
+
+    def fit(self, X, y=None):
+        return super().fit(X.toarray() if sparse.issparse(X) else X)
 
     def _points(self, X, *, reset):
         return np.tile(super()._points(X, reset=reset), 4)
