@@ -10,6 +10,7 @@ import numpy as np
 import psutil
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import load_digits
 
@@ -62,6 +63,16 @@ def test_the_approximate_search_gives_the_local_fit(client):
     assert_same_fit(found, local)
     assert np.array_equal(found.subspaces_[0], local.subspaces_[0])
     assert np.array_equal(found.predict(X[:50]), local.predict(X[:50]))
+
+
+def test_sparse_points_and_known_labels_give_the_local_fit(client):
+    groups = np.arange(6000) % 3
+    words = np.random.default_rng(0).integers(0, 2000, (6000, 30)) + 1000 * groups[:, None]
+    X = sparse.csr_array((np.ones(words.size), words.ravel(), 30 * np.arange(6001)), (6000, 10**6))
+    known = np.where(np.arange(6000) < 9, 2 * groups, -1)
+    found = lnrsi.dask.fit(lnrsi.LNRSI(), X, client, known=known)
+    assert_same_fit(found, lnrsi.LNRSI().fit(X, known=known))
+    assert np.mean(found.predict(X[:300]) == 2 * groups[:300]) > 0.95
 
 
 def test_workers_compute_stroke_features(client):
