@@ -331,3 +331,13 @@ def test_labels_for_other_names_go_by_row_with_a_note(lnrsi):
 def test_dates_may_be_most_of_a_table(lnrsi):
     rows = [f"{day},{day + 9},{x}" for day, x in zip(DATES["date"], VALUES[:, 0], strict=True)]
     assert_array_equal(lnrsi.read(save(["start_date,end_date,x", *rows])), VALUES[:, :1])
+
+
+def test_a_first_row_of_categories_is_kept_whatever_its_numbers_hold(lnrsi):
+    rows = "".join(
+        f"{'yes' if i % 2 else 'no'},{'red' if i % 3 else 'blue'},{i * i}\n" for i in range(12)
+    )
+    Path("a.csv").write_text("likes,colour,age\nyes,red,\n" + rows)
+    assert_array_equal(lnrsi.read("a.csv")[:2], [[1, 1, np.nan], [0, 0, 0]])
+    Path("a.csv").write_text("likes,colour,age\nyes,red,#DIV/0!\n" + rows)
+    assert "line 2" in lnrsi.refusal("convert", "a.csv")

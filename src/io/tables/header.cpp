@@ -84,6 +84,21 @@ std::size_t find_first_wordy_row(Records records, std::size_t least_cells) {
   return std::ranges::find_if(records, is_full) - records.begin();
 }
 
+/// Whether most of a record's words outside the columns of numbers recur beside numbers, as
+/// categories do and headings do not.
+bool has_categories_of(const Record& record, Records rows, const Places& numeric) {
+  std::ptrdiff_t lead = 0;
+  for (std::size_t column = 0; column < record.cells.size(); ++column) {
+    const std::string_view word = record.cells[column];
+    if (word.empty() || std::ranges::binary_search(numeric, column)) continue;
+    const auto repeats = [&](const Record& row) {
+      return cell_at(row, column) == word && tally_cells(row, numeric).numbers > 0;
+    };
+    lead += std::ranges::any_of(rows, repeats) ? 1 : -1;
+  }
+  return lead > 0;
+}
+
 std::size_t find_first_row(const Sample& sample, const Places& numeric, std::size_t least_cells) {
   if (numeric.empty()) return find_first_wordy_row(sample.records, least_cells);
   const auto is_surely_data = [&](const Record& record) {
@@ -101,9 +116,12 @@ std::size_t find_first_row(const Sample& sample, const Places& numeric, std::siz
   std::size_t first = std::ranges::find_if(records, is_surely_data) - records.begin();
   first = std::min<std::size_t>(first, sample.body().front() - records.data());
   for (std::size_t above = first; above-- > 0;) {
-    if (may_be_data(records[above])) {
+    const Record& record = records[above];
+    if (may_be_data(record) ||
+        (!record.is_comment && record.cells.size() >= least_cells &&
+         has_categories_of(record, Records(records).subspan(first), numeric))) {
       first = above;
-    } else if (!records[above].is_comment) {
+    } else if (!record.is_comment) {
       break;
     }
   }
