@@ -1,7 +1,7 @@
 """The other clustering methods."""
 
 from ._cluster import PointClustering
-from ._options import method
+from ._options import method, still_accept_none
 
 
 @method
@@ -30,6 +30,9 @@ class SSC(PointClustering):
     """Sparse subspace clustering (Elhamifar and Vidal, 2013), with an elastic net."""
 
     _method = "ssc"
+
+
+still_accept_none(SSC, "neighbours")
 
 
 @method

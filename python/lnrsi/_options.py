@@ -1,6 +1,7 @@
 """Each method's parameters. The core says which method takes which."""
 
 import dataclasses
+import functools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -53,3 +54,16 @@ def method(cls: Class) -> Class:
         setattr(cls, field.name, field.default)
     dataclass(kw_only=True, eq=False, repr=False)(cls)
     return documented(cls)
+
+
+def still_accept_none(cls: type[Any], name: str) -> None:
+    """Version 0.1 listed this parameter, but refused any value. Its programs may pass None."""
+    init = cls.__init__
+
+    @functools.wraps(init)
+    def accepting(self: Any, *arguments: Any, **options: Any) -> None:
+        if options.pop(name, None) is not None:
+            raise ValueError(f"the option {name} does not apply to {cls._method}")
+        init(self, *arguments, **options)
+
+    cls.__init__ = accepting

@@ -67,7 +67,7 @@ def points_of(X: Any, pixels: bool, columns: Any, model: dict[str, Any] | None =
         matrix, _, genes = anndata_parts(X)
         return Points(matrix, (genes, ()))
     if model:  # A loaded model does not say whether it was fitted on pixels, but the shape does.
-        shape = np.shape(X) if pixels else getattr(X, "shape", ())
+        shape: tuple[int, ...] = np.shape(X) if pixels else getattr(X, "shape", ())
         pixels = len(shape) == 3 and (
             pixels or (shape[1] > 1 and shape[2] == model.get("features"))
         )

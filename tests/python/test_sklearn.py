@@ -145,3 +145,9 @@ def test_an_iteration_limit_warns_at_the_callers_line(estimator, subspaces):
 def test_a_bad_parameter_is_a_value_error(options, message, subspaces):
     with pytest.raises(ValueError, match=message):
         lnrsi.LNRSI(**options).fit(subspaces[0])
+
+
+def test_ssc_offers_no_neighbours_but_accepts_none_for_them():
+    assert "neighbours" not in lnrsi.SSC(3, neighbours=None).get_params()
+    with pytest.raises(ValueError, match="does not apply"):
+        lnrsi.SSC(3, neighbours=5)
