@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(lnrsi VERSION 0.1.0 LANGUAGES C CXX)
+project(lnrsi VERSION 0.2.0 LANGUAGES C CXX)
 
 option(LNRSI_BUILD_COMMAND "Build the readers, the video module and the command" ON)
 option(LNRSI_BUILD_TESTS "Build the C++ tests" ${PROJECT_IS_TOP_LEVEL})

@@ -23,6 +23,7 @@ endif()
 
 configure_package_config_file(cmake/lnrsi-config.cmake.in lnrsi-config.cmake
   INSTALL_DESTINATION ${package_folder})
-write_basic_package_version_file(lnrsi-config-version.cmake COMPATIBILITY SameMinorVersion)
+# Programs written for 0.1 still build, so a request for it is met.
+write_basic_package_version_file(lnrsi-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/lnrsi-config.cmake ${PROJECT_BINARY_DIR}/lnrsi-config-version.cmake
   DESTINATION ${package_folder})
