@@ -8,7 +8,10 @@ const ENDINGS = {
 };
 const WARNING_SUBJECTS = { groups: "groups", convergence: "solver" };
 
-const sentence = (words) => words.charAt(0).toUpperCase() + words.slice(1).replace(/\.?$/, ".");
+/** With a capital and a full stop, and no line break within the name of an option. */
+const sentence = (words) => (words.charAt(0).toUpperCase() + words.slice(1).replace(/\.?$/, "."))
+  .split(/(?<= )(--?[a-z][a-z-]*)/)
+  .map((piece, i) => (i % 2 ? element("span", { className: "tight" }, piece) : piece));
 const bullets = (lines) => element("ul", {}, lines.map((line) => element("li", {}, line)));
 const factList = (facts) => element("dl", {}, facts.map(([name, value]) =>
   element("div", {}, element("dt", {}, name), element("dd", {}, value))));
@@ -53,14 +56,20 @@ function trustCard() {
     "tell whether this result is the one that you are looking for, so look it over.", notes);
 }
 
-function convergenceCard() {
+function solverEnding() {
   const ending = run.convergence;
-  if (!ending) return null;
+  if (!ending) return "";
   const residual = Math.max(ending.primal_residual, ending.dual_residual);
-  const plot = data.history.length > 1 && chart(data.history.map(([i, value]) => [i + 1, value]),
-    { xTitle: "residual at each check", log: true, height: 200 });
-  return card("convergence", "Convergence", `The solver ${ENDINGS[ending.status]} after ` +
-    `${counted(ending.iterations, "iteration")}, with a residual of ${brief(residual)}.`, plot);
+  return `The solver ${ENDINGS[ending.status]} after ` +
+    `${counted(ending.iterations, "iteration")}, with a residual of ${brief(residual)}.`;
+}
+
+const hasHistory = () => run.convergence && data.history.length > 1;
+
+function convergenceCard() {
+  return hasHistory() && card("convergence", "Convergence", solverEnding(),
+    chart(data.history.map(([i, value]) => [i + 1, value]),
+      { xTitle: "residual at each check", log: true, height: 200 }));
 }
 
 function stagesCard() {
@@ -76,7 +85,8 @@ function stagesCard() {
 
 function settingsCard() {
   const settings = Object.entries(run.settings).map(([key, value]) => [spaced(key), brief(value)]);
-  return settings.length > 0 && card("settings", "Settings", "", factList(settings));
+  return settings.length > 0 &&
+    card("settings", "Settings", hasHistory() ? "" : solverEnding(), factList(settings));
 }
 
 function groupingCards() {
