@@ -50,13 +50,14 @@ Array tabulate(std::vector<Position> positions, const std::vector<std::string>& 
   std::erase_if(positions, [](const Position& at) { return std::isnan(at.x) || std::isnan(at.y); });
   std::ranges::sort(positions, {},
                     [](const Position& at) { return std::tuple(at.track, at.frame, at.line); });
-  const auto repeats = std::ranges::unique(positions, [&](const Position& a, const Position& b) {
+  const auto repeats = [&](const Position& a, const Position& b) {
     if (a.track != b.track || a.frame != b.frame) return false;
     if (a.x == b.x && a.y == b.y) return true;
     throw InputError(text("line ", std::max(a.line, b.line), " gives track ", cited(names[a.track]),
                           " a second position in the frame of line ", std::min(a.line, b.line)));
-  });
-  positions.erase(repeats.begin(), repeats.end());
+  };
+  // NOLINTNEXTLINE(modernize-use-ranges): the fuzzers' Clang 14 cannot compile a subrange.
+  positions.erase(std::unique(positions.begin(), positions.end(), repeats), positions.end());
   const Shape shape{std::ssize(names), 2 * frames};
   if (keep_sparse && element_count(shape) > 2 * kLeastFilled * std::ssize(positions) &&
       fits_floats(positions)) {
