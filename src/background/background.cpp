@@ -68,17 +68,19 @@ class Separator {
     summary_.set("shaken_frames", std::int64_t{shaken_frames_});
     if (foreground_pixels_ == 0) summary_.notes.emplace_back("nothing moves: every mask is empty");
     if (first_travel_) {
-      summary_.warnings.push_back(
+      summary_.warn(
+          WarningKind::other,
           text("the camera moves, first in the window that starts at frame ", *first_travel_,
                ", and the masks are wrong while it does; ", kTravelRemedy));
     } else if (share > kSuspectForeground) {
-      summary_.warnings.push_back(text(std::lround(100 * share),
-                                       "% of the picture is foreground; unless the scene is that "
-                                       "crowded, the video has cuts or its camera moves"));
+      summary_.warn(WarningKind::other,
+                    text(std::lround(100 * share),
+                         "% of the picture is foreground; unless the scene is that "
+                         "crowded, the video has cuts or its camera moves"));
     }
     if (frames_ < kFewFrames) {
-      summary_.warnings.push_back(
-          text("only ", frames_, " frames: moving objects may be taken for background"));
+      summary_.warn(WarningKind::other,
+                    text("only ", frames_, " frames: moving objects may be taken for background"));
     }
     return std::move(summary_);
   }

@@ -1,10 +1,6 @@
 #include "motion/labelling.hpp"
 
-#include <algorithm>
-
-#include "base/groups.hpp"
 #include "base/job.hpp"
-#include "base/text.hpp"
 
 namespace lnrsi {
 namespace {
@@ -19,7 +15,8 @@ void label_every_track(const Tracks& tracks, const TrackPlan& plan,
   const Stage stage("assign", result.summary);
   const Index n = tracks.count();
   result.labels.assign(n, kRejected);
-  result.outlier_scores.setConstant(n, kUnplacedStrain);
+  result.outlier_scores.setZero(n);
+  result.confidence.setZero(n);
   result.embedding.setZero(n, embedding.cols());
   // The errors of sound tracks spread twice as far when they rest on one measurement.
   const float spread = 1 + 1 / (plan.freedom() * plan.freedom());
@@ -27,6 +24,7 @@ void label_every_track(const Tracks& tracks, const TrackPlan& plan,
   for (Index i = 0; i < std::ssize(plan.sample); ++i) {
     result.labels[plan.sample[i]] = sampled[i];
     result.outlier_scores[plan.sample[i]] = own.strain[i] / spread;
+    result.confidence[plan.sample[i]] = own.shares(sampled[i], i);
     result.embedding.row(plan.sample[i]) = embedding.row(i);
   }
   std::vector<Index> rest = tracks.distinct();
@@ -40,22 +38,16 @@ void label_every_track(const Tracks& tracks, const TrackPlan& plan,
       if (nearest(i, 0) < 0) continue;
       result.labels[block[i]] = placed.labels[i];
       result.outlier_scores[block[i]] = placed.strain[i] / spread;
+      result.confidence[block[i]] = placed.shares(placed.labels[i], i);
       result.embedding.row(block[i]) = embedding.row(nearest(i, 0));
     }
   });
   for (Index track = 0; track < n; ++track) {
     result.labels[track] = result.labels[tracks.twin(track)];
     result.outlier_scores[track] = result.outlier_scores[tracks.twin(track)];
+    result.confidence[track] = result.confidence[tracks.twin(track)];
     result.embedding.row(track) = result.embedding.row(tracks.twin(track));
   }
-  const auto unplaced = std::ranges::count(result.labels, kRejected);
-  if (unplaced == 0) return;
-  const std::vector<Members> groups = group_members(sampled);
-  const auto largest = std::ranges::max_element(groups, {}, &Members::size) - groups.begin();
-  std::ranges::replace(result.labels, kRejected, static_cast<int>(largest));
-  result.summary.notes.push_back(
-      text("tracks seen too little to place: ", unplaced,
-           "; they join the largest group, unless outliers are rejected"));
 }
 
 }  // namespace lnrsi

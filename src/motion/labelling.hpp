@@ -9,10 +9,8 @@
 // From the sample back to the input.
 namespace lnrsi {
 
-/// The outlier score of a track that shares no frames with the sample.
-inline constexpr float kUnplacedStrain = 1000;
-
-/// Gives every track a label, a score and spectral coordinates, from those of the sample.
+/// Gives every track a label, a score, a confidence and spectral coordinates, from those of the
+/// sample. One that shares no frames with the sample is left at kRejected.
 void label_every_track(const Tracks& tracks, const TrackPlan& plan,
                        const TrackNeighbours& neighbours, const RigidGroups& rigid,
                        const Labels& sampled, const MatrixF& embedding, Grouping& result);

@@ -1,14 +1,13 @@
 #include "lnrsi/motion.hpp"
 
 #include <string>
-#include <utility>
 
 #include "base/checks.hpp"
-#include "base/groups.hpp"
 #include "base/job.hpp"
 #include "base/text.hpp"
-#include "lnrsi/score.hpp"
+#include "cluster/ending.hpp"
 #include "motion/sightings.hpp"
+#include "motion/stretch.hpp"
 #include "motion/timeline.hpp"
 
 namespace lnrsi {
@@ -44,16 +43,12 @@ Grouping segment_motion(const Points& tracks, const MotionOptions& options) {
   if (const auto marker = sightings.marker())
     result.summary.notes.push_back(describe_marker(*marker));
   if (runs_across_tracks(tracks)) {
-    result.summary.warnings.emplace_back(
+    result.summary.warn(
+        WarningKind::groups,
         "positions change smoothly from track to track, not from frame to frame; if the array is F "
         "x n x 2, swap its first two axes");
   }
-  result.labels = renumber(std::move(result.labels));
-  result.k = count_groups(result.labels);
-  if (options.k && result.k < *options.k) {
-    result.summary.warnings.push_back(
-        text("only ", result.k, " of the ", *options.k, " groups asked for could be told apart"));
-  }
+  conclude(result, {options.k, options.outliers, kMistrackedStrain});
   return result;
 }
 

@@ -84,8 +84,8 @@ MotionCandidate count_motions(const MotionSearch& search, const RigidGroups& rig
   }
   summary.k_candidates = rank_counts(separations);
   if (count == most && most > 1) {
-    summary.warnings.push_back(
-        text("the estimate stops at ", most, " motions and reached that; give k to find more"));
+    summary.warn(WarningKind::groups, text("the estimate stops at ", most,
+                                           " motions and reached that; give k to find more"));
   }
   return search.best(count);
 }

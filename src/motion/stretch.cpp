@@ -19,8 +19,6 @@ namespace lnrsi {
 namespace {
 
 constexpr int kMostEstimatedMotions = 8;
-/// A track is mistracked when its error is this many times what is usual in its group.
-constexpr float kMistrackedStrain = 8;
 /// Log odds below which the user hears that the given k splits a motion.
 constexpr double kDoubtfulSeparation = -3;
 /// Weak edges between neighbours keep a few mistracked points from forming an island in the graph,
@@ -49,7 +47,7 @@ void fill_empty_graph(const TrackNeighbours& search, const TrackPlan& plan, Grap
   affinity = symmetrised(graph_from_rows(neighbours, weights));
   const std::string warning =
       "too few tracks represent each other, so a graph joins those that move alike";
-  if (std::ranges::count(summary.warnings, warning) == 0) summary.warnings.push_back(warning);
+  if (std::ranges::count(summary.warnings, warning) == 0) summary.warn(WarningKind::other, warning);
 }
 
 void describe_plan(const Tracks& tracks, const TrackPlan& plan, Summary& summary) {
@@ -101,9 +99,9 @@ Grouping group_tracks(const Tracks& tracks, const std::vector<bool>& banned,
     chosen = options.k ? search.best(most) : count_motions(search, rigid, most, summary);
     if (options.k && chosen.k > 1 && chosen.k <= kMostComparedGroups &&
         separation(search, rigid, chosen.labels) < kDoubtfulSeparation) {
-      summary.warnings.push_back(
-          text("two groups move like one rigid body, so there may be fewer than ", chosen.k,
-               " motions"));
+      summary.warn(WarningKind::groups,
+                   text("two groups move like one rigid body, so there may be fewer than ",
+                        chosen.k, " motions"));
     }
   }
 
@@ -142,9 +140,6 @@ Grouping group_sound_tracks(const Tracks& tracks, const MotionOptions& options, 
   }
   if (banned != at_first)
     take_over(result, group_without(banned, {.stages = result.summary.stages}));
-  for (Index track = 0; track < tracks.count(); ++track) {
-    if (result.outlier_scores[track] > kMistrackedStrain) result.labels[track] = kRejected;
-  }
   return result;
 }
 

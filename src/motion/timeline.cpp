@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "graphs/affinity.hpp"
 #include "linalg/sparse.hpp"
-#include "motion/labelling.hpp"
 #include "motion/stitching.hpp"
 #include "motion/stretch.hpp"
 
@@ -26,6 +25,7 @@ struct Stretch {
   Span frames;
   std::vector<Index> rows;
   Grouping result;
+  Labels sound;  ///< Its labels, with kRejected for the mistracked if they are to be rejected.
 };
 
 /// The life that the median sighting belongs to.
@@ -86,6 +86,10 @@ void solve_stretch(const Sightings& sightings, MotionOptions options, Stretch& s
   }
   if (options.k) options.k = std::min<Index>(*options.k, part.rows());
   take_over(stretch.result, segment_stretch(part, options));
+  stretch.sound = stretch.result.labels;
+  for (Index row = 0; options.outliers && row < part.rows(); ++row) {
+    if (stretch.result.outlier_scores[row] > kMistrackedStrain) stretch.sound[row] = kRejected;
+  }
 }
 
 /// A stretch, and a row in it.
@@ -129,11 +133,13 @@ Summary summarise(const std::vector<Stretch>& stretches, bool has_k) {
                   .convergence = stretches[0].result.summary.convergence};
   summary.set("stretches", std::int64_t{std::ssize(stretches)});
   for (const Stretch& stretch : stretches) {
-    for (const std::string& warning : stretch.result.summary.warnings) {
+    const Summary& own = stretch.result.summary;
+    for (std::size_t i = 0; i < own.warnings.size(); ++i) {
+      const std::string& warning = own.warnings[i];
       const auto is_it = [&](const std::string& given) { return given.ends_with(warning); };
       if (std::ranges::any_of(summary.warnings, is_it)) continue;
-      summary.warnings.push_back(text("first in frames ", stretch.frames.first + 1, " to ",
-                                      stretch.frames.end, ": ", warning));
+      summary.warn(own.warning_kinds[i], text("first in frames ", stretch.frames.first + 1, " to ",
+                                              stretch.frames.end, ": ", warning));
     }
   }
   if (stretches.back().shot > stretches[0].shot) {
@@ -163,21 +169,24 @@ Grouping segment_timeline(const Sightings& sightings, const MotionOptions& optio
   std::vector<StretchGroups> groups;
   groups.reserve(stretches.size());
   for (const Stretch& stretch : stretches)
-    groups.push_back({stretch.shot, stretch.rows, stretch.result.labels});
+    groups.push_back({stretch.shot, stretch.rows, stretch.sound});
   const std::vector<Labels> motions = stitch_groups(groups, options.k);
   const std::vector<Home> homes = find_homes(stretches, sightings.lives());
-  Grouping result{.labels = Labels(tracks.rows(), options.outliers ? kRejected : 0),
+  Grouping result{.labels = Labels(tracks.rows(), kRejected),
                   .representation = gathered(stretches, homes, &Grouping::representation),
                   .affinity = symmetrised(gathered(stretches, homes, &Grouping::affinity)),
-                  .outlier_scores = VectorF::Constant(tracks.rows(), kUnplacedStrain),
-                  .summary = summarise(stretches, options.k.has_value())};
+                  .outlier_scores = VectorF::Zero(tracks.rows()),
+                  .summary = summarise(stretches, options.k.has_value()),
+                  .confidence = VectorF::Zero(tracks.rows())};
   result.summary.stages = timing.stages;
   for (Index track = 0; track < tracks.rows(); ++track) {
     const auto [stretch, row] = homes[track];
-    if (stretch < 0) continue;
-    const int group = stretches[stretch].result.labels[row];
-    result.labels[track] = group == kRejected ? kRejected : motions[stretch][group];
-    result.outlier_scores[track] = stretches[stretch].result.outlier_scores[row];
+    if (stretch < 0 || stretches[stretch].result.labels[row] == kRejected) continue;
+    const Stretch& home = stretches[stretch];
+    // A mistracked point's group may have no motion. Its score will reject it.
+    result.labels[track] = home.sound[row] == kRejected ? 0 : motions[stretch][home.sound[row]];
+    result.outlier_scores[track] = home.result.outlier_scores[row];
+    result.confidence[track] = home.result.confidence[row];
   }
   return result;
 }

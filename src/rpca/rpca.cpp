@@ -28,7 +28,7 @@ void check_rpca_options(const RpcaOptions& options, Index n, Index d) {
 }
 
 /// The share of entries that are not NaN. Warns of rows and columns that have none.
-double observed_share(const Points& points, std::vector<std::string>& warnings) {
+double observed_share(const Points& points, Summary& summary) {
   std::vector<bool> row_seen(points.rows());
   std::vector<bool> column_seen(points.cols());
   Index observed = 0;
@@ -43,8 +43,9 @@ double observed_share(const Points& points, std::vector<std::string>& warnings) 
   const auto rows = std::count(row_seen.begin(), row_seen.end(), false);
   const auto columns = std::count(column_seen.begin(), column_seen.end(), false);
   if (rows + columns > 0) {
-    warnings.push_back(text(rows, " rows and ", columns,
-                            " columns are wholly missing; they cannot be recovered, and are zero"));
+    summary.warn(WarningKind::other,
+                 text(rows, " rows and ", columns,
+                      " columns are wholly missing; they cannot be recovered, and are zero"));
   }
   return static_cast<double>(observed) / static_cast<double>(points.rows() * points.cols());
 }
@@ -67,9 +68,10 @@ ErrorTotals total_errors(const Matrix& sparse, ErrorNorm norm) {
 
 void warn_of_an_empty_part(double weight, Index rank, double sparse_share, Summary& summary) {
   if ((rank == 0) == (sparse_share == 0)) return;
-  summary.warnings.push_back(text("with weight ", weight, " the ",
-                                  rank == 0 ? "low-rank" : "sparse", " part is all zero; try a ",
-                                  rank == 0 ? "higher" : "lower", " weight, or the default"));
+  summary.warn(
+      WarningKind::other,
+      text("with weight ", weight, " the ", rank == 0 ? "low-rank" : "sparse",
+           " part is all zero; try a ", rank == 0 ? "higher" : "lower", " weight, or the default"));
 }
 
 }  // namespace
@@ -93,7 +95,7 @@ RpcaResult robust_pca(const Points& points, const RpcaOptions& options) {
                  "fit a sample of the rows, and transform the rest");
 
   Summary summary;
-  const double observed = any_missing ? observed_share(points, summary.warnings) : 1;
+  const double observed = any_missing ? observed_share(points, summary) : 1;
   RpcaResult result =
       as_stage("robust PCA", summary, [&] { return decompose(points, layout, observed, options); });
   const ErrorTotals errors = total_errors(result.sparse, options.norm);
@@ -108,8 +110,8 @@ RpcaResult robust_pca(const Points& points, const RpcaOptions& options) {
   if (any_missing) summary.set("missing_share", 1 - observed);
   if (options.weight) warn_of_an_empty_part(*options.weight, rank, errors.share, summary);
   if (rank == 0 && result.model.has_noise) {
-    summary.warnings.emplace_back(
-        "nothing stands out of the noise, so the low-rank part is all zero");
+    summary.warn(WarningKind::other,
+                 "nothing stands out of the noise, so the low-rank part is all zero");
   }
   result.summary = std::move(summary);
   return result;

@@ -117,6 +117,7 @@ class MotionCommand : public Command {
     }
     result.labels = log.labels();
     result.outlier_scores = log.doubts();
+    result.confidence = 1 - result.outlier_scores.array();
     run.sizes = {{"points", std::ssize(result.labels)}, {"frames", log.frames()}};
     record_labels(run, result.labels,
                   truth_of_video(input, std::ssize(result.labels), log.frames()));

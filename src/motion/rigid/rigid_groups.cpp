@@ -99,7 +99,7 @@ RigidGroups::Placement RigidGroups::place(const TrackTable& tracks,
   }
   const float noise = median_of(own_residuals(labels)) + kResidualFloor;
 
-  Placement placed{Labels(tracks.tracks), VectorF(tracks.tracks)};
+  Placement placed{Labels(tracks.tracks), VectorF(tracks.tracks), MatrixF(k, tracks.tracks)};
   VectorF votes(k);
   for (Index i = 0; i < tracks.tracks; ++i) {
     votes.setConstant(kStrangerVote * static_cast<float>(neighbours.cols()));
@@ -107,7 +107,9 @@ RigidGroups::Placement RigidGroups::place(const TrackTable& tracks,
       if (other >= 0) votes[labels[other]] += 1;
     }
     int& best = placed.labels[i];
-    (votes.array() / (residuals.col(i).array() + noise).square()).maxCoeff(&best);
+    votes.array() /= (residuals.col(i).array() + noise).square();
+    votes.maxCoeff(&best);
+    placed.shares.col(i) = votes / votes.sum();
     placed.strain[i] = std::sqrt(residuals(best, i) / usual[best]);
   }
   return placed;

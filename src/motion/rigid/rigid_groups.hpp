@@ -46,6 +46,7 @@ class RigidGroups {
     Labels labels;
     /// Each track's root-mean-square error, as a multiple of what is usual in its group.
     VectorF strain;
+    MatrixF shares;  ///< Groups x tracks: how likely each group is.
   };
   /// Places any tracks over the same frames in the groups, given their neighbours among ours.
   [[nodiscard]] Placement place(const TrackTable& tracks, const RowMatrix<int>& neighbours,

@@ -179,11 +179,12 @@ Summary MaskStream::summary() const {
   summary.set("shots", std::int64_t{shots_});
   summary.set("foreground_share", share);
   if (options_.k && numbering_.objects() + 1 < *options_.k) {
-    summary.warnings.push_back(text("only ", numbering_.objects() + 1, " of the ", *options_.k,
-                                    " groups asked for could be told apart"));
+    summary.warn(WarningKind::groups, text("only ", numbering_.objects() + 1, " of the ",
+                                           *options_.k, " groups asked for could be told apart"));
   }
   if (2 * shots_ > frames_read_) {
-    summary.warnings.emplace_back(
+    summary.warn(
+        WarningKind::groups,
         "most frames have nothing in common with the next, so little could be followed; check "
         "their order");
   }
