@@ -139,3 +139,8 @@ def test_shapes_that_disagree_are_refused(subspaces):
         lnrsi.StrokeFeatures().fit(subspaces[0])
     with pytest.raises(ValueError, match="n x F x 2"):
         lnrsi.MotionSegmentation().fit(images)
+
+
+def test_a_masked_affinity_is_refused():
+    with pytest.raises(ValueError, match="masked"):
+        lnrsi.GraphClustering(2).fit(np.ma.masked_greater(np.kron(np.eye(2), np.ones((3, 3))), 0))
