@@ -129,6 +129,7 @@ void print_summary(const RunRecord& run, bool quiet) {
   if (!quiet) {
     print_line(describe_run(run));
     std::vector<std::string> known;
+    known.reserve(run.known_words.size());
     for (const std::string& word : run.known_words)
       known.push_back(text(io::cited(word), " is ", known.size()));
     if (!known.empty()) print_line("known labels: " + io::listed(known));

@@ -117,17 +117,18 @@ class Labeller {
 
 }  // namespace
 
-Prediction predict_in_full(const Model& model, const Points& given, const PredictOptions& options) {
+Prediction predict_in_full(const Model& model, const Points& points,
+                           const PredictOptions& options) {
   const Job job(options.execution);
   const PointCoding coding = checked_coding(model);
   Prediction out;
-  const bool has_missing = check_points(given, Missing::allowed);
-  const MatchedColumns matched(given, options.columns, model.columns, coding.map.columns,
+  const bool has_missing = check_points(points, Missing::allowed);
+  const MatchedColumns matched(points, options.columns, model.columns, coding.map.columns,
                                out.summary);
-  const Index n = given.rows();
+  const Index n = points.rows();
   std::optional<Pixels> pixels;
   if (options.pixels) pixels = pixels_in_context(matched.points(), *options.pixels);
-  const Points points = pixels ? Points(pixels->points) : matched.points();
+  const Points used = pixels ? Points(pixels->points) : matched.points();
 
   const Labeller labeller(model, coding);
   const double per_part = 4.0 * model.exemplars.cols() + 16.0 * labeller.neighbours();
@@ -136,11 +137,11 @@ Prediction predict_in_full(const Model& model, const Points& given, const Predic
                  text("labelling ", n, " points"), "label them in smaller batches");
   const Index part =
       std::clamp(static_cast<Index>(memory_left() / 2 / per_part), kVoteBlock, kPredictedRows);
-  out.labels.resize(points.rows());
-  out.confidence.resize(points.rows());
-  out.probabilities.resize(kept > 0 ? points.rows() : 0, kept);
-  for (Index first = 0; first < points.rows(); first += part) {
-    const Points rows = points.middle_rows(first, std::min(part, points.rows() - first));
+  out.labels.resize(used.rows());
+  out.confidence.resize(used.rows());
+  out.probabilities.resize(kept > 0 ? used.rows() : 0, kept);
+  for (Index first = 0; first < used.rows(); first += part) {
+    const Points rows = used.middle_rows(first, std::min(part, used.rows() - first));
     std::vector<char> novel(rows.rows());
     const auto inspect = [&](Index at, const Points& block) {
       if (coding.novelty) std::ranges::copy(coding.novelty->tells(block), novel.begin() + at);
