@@ -54,6 +54,15 @@ def test_a_survey_of_words_is_grouped_as_well_as_by_its_true_model(command):
     assert command("cluster", "a.csv", "-k", 3).split() == list(map(str, labels))
 
 
+@pytest.mark.filterwarnings("error:used as categories")
+def test_an_unseen_category_counts_as_missing():
+    answers = np.where(np.random.default_rng(0).random((600, 6)) < 0.8, GROUPS[:, None], 0)
+    frame = pd.DataFrame(np.array(["yes", "no", "maybe"])[answers], columns=list("abcdef"))
+    model = reloaded(lnrsi.LNRSI(3).fit(frame))
+    unseen, missing = (frame.assign(a=frame.a.where(GROUPS > 0, word)) for word in ("never", None))
+    assert_array_equal(model.predict_proba(unseen), model.predict_proba(missing))
+
+
 def test_probabilities_follow_the_known_numbers_and_the_predictions():
     points = np.random.default_rng(0).normal(size=(600, 4)) + 4 * np.eye(4)[GROUPS]
     known = np.where(np.arange(600) % 40 == 0, np.array([8, 2, 5])[GROUPS], -1)

@@ -103,7 +103,9 @@ class Chooser {
     if (!left_out.empty()) {
       notes_.push_back(text("left out ", left_out, "; ", option(), " chooses the features"));
     }
-    if (count(Verdict::category) > 0)
+    // Where a model chose the columns this is no news, and Python would warn of it at each call.
+    const bool by_model = offers_[kept[0]].request == OfferedColumn::Request::expected;
+    if (count(Verdict::category) > 0 && !by_model)
       notes_.push_back("used as categories: " + list(Verdict::category));
     doubt_spellings(kept);
     if (count(Verdict::spare_category) > 0) {
