@@ -1,7 +1,9 @@
 """Running, timing and tabulating, shared by the benchmarks."""
 
+import ctypes
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -52,13 +54,34 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
     return result, time.perf_counter() - start
 
 
-def error(labels: np.ndarray, truth: np.ndarray) -> float:
-    """Percentage of points mislabelled under the best matching, independently of the library."""
+def measured(work: Callable[[], T]) -> tuple[T, float, float]:
+    """The result, the seconds, and the most MB that the work added to this process."""
+
+    def peak_mb() -> float:
+        return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before = peak_mb()
+    result, seconds = timed(work)
+    return result, seconds, peak_mb() - before
+
+
+def is_right(labels: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Whether each label is right under the best matching, independently of the library."""
     found = np.unique(labels, return_inverse=True)[1]
     true = np.unique(truth, return_inverse=True)[1]
     counts = np.zeros((found.max() + 1, true.max() + 1))
     np.add.at(counts, (found, true), 1)
-    return float(100 * (1 - counts[linear_sum_assignment(-counts)].sum() / len(found)))
+    match = np.full(len(counts), -1)
+    groups, classes = linear_sum_assignment(-counts)
+    match[groups] = classes
+    return match[found] == true
+
+
+def error(labels: np.ndarray, truth: np.ndarray) -> float:
+    """The percentage of points that are mislabelled."""
+    return float(100 * np.mean(~is_right(labels, truth)))
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
