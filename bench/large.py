@@ -23,7 +23,9 @@ TOPICS = 20
 Row = list[object]
 
 
-def row(name: str, truth: np.ndarray, work: Callable[[int], np.ndarray], seeds: range = SEEDS) -> Row:
+def row(
+    name: str, truth: np.ndarray, work: Callable[[int], np.ndarray], seeds: range = SEEDS
+) -> Row:
     runs = [measured(lambda seed=seed: work(seed)) for seed in seeds]
     errors = [error(labels, truth) for labels, _, _ in runs]
     return [

@@ -14,8 +14,10 @@
 namespace lnrsi {
 namespace {
 
-/// Below this agreement, the groups were mostly wrong on labelled data.
-constexpr double kLowAgreement = 0.6;
+/// Below this agreement, a fifth or more of the labels were wrong on the data that we tuned on.
+constexpr double kLowAgreement = 0.65;
+/// Cuts of a plain cloud into more groups than this never agree, so it needs no test of its own.
+constexpr int kMostPlainGroups = 25;
 /// A cut that leaves less than this between its groups, against chance, is no accident.
 constexpr double kSurelyApart = 0.01;
 /// Another number of groups is a rival if it is this many times larger or smaller, with this share
@@ -63,7 +65,7 @@ void record_doubts(const Labels& labels, const VectorF& confidence, int k, const
     warn("the graph falls into ", describe_pieces(cut.piece_sizes), ", which were merged into ", k,
          " groups by ", view.near.size() > 0 ? "nearness" : "size", "; try -k ",
          cut.piece_sizes.size(), ", or link each point to more neighbours");
-  } else if (!apart && may_be_plain && view.near.size() > 0 &&
+  } else if (!apart && may_be_plain && k <= kMostPlainGroups && view.near.size() > 0 &&
              are_plain(view.positions(), Labels(labels.size()), k, seed)) {
     agreement = std::min(agreement, kLowAgreement) / 2;
     warn("the points show no clear split into ", k,
@@ -76,6 +78,11 @@ void record_doubts(const Labels& labels, const VectorF& confidence, int k, const
   summary.agreement = agreement;
 
   const std::vector<GroupCount>& counts = summary.k_candidates;
+  if (k == 1 && counts.size() > 1) {
+    summary.notes.push_back(text(
+        "the points divide no better than one plain cloud would; to divide them anyway, try -k ",
+        counts[1].k));
+  }
   const auto rival = std::ranges::find_if(counts, [&](const GroupCount& count) {
     return count.score > kRivalScore * counts[0].score &&
            std::abs(std::log(1.0 * count.k / k)) >= std::log(kOtherCount);

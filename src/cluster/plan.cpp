@@ -50,7 +50,7 @@ void require_room(Index n, Index dimension, int neighbours, int k) {
 }
 
 int neighbours_of(const Comparison& comparison) {
-  int most = 1;
+  int most = find_graph("even").neighbours;  // Every result has this graph, at least.
   for (const Candidate& candidate : comparison.candidates) {
     if (!candidate.graph.empty()) most = std::max(most, find_graph(candidate.graph).neighbours);
   }
@@ -203,20 +203,30 @@ class Planner {
     return kept;
   }
 
+  [[nodiscard]] std::vector<Comparison> for_counting(const DataKind& kind) const {
+    std::vector<Comparison> counted;
+    for (const auto& round : rounds_) {
+      const bool whitened_too = kind.signless && &round != &rounds_.back();
+      std::ranges::copy_if(round, std::back_inserter(counted), [&](const Comparison& one) {
+        return whitened_too || one.candidates[0].whitening == 0;
+      });
+    }
+    return counted.empty() ? rounds_[0] : counted;
+  }
+
+  std::optional<Candidate> levelled_space() {
+    for (const Comparison& comparison : bearable(rounds_.back(), false)) {
+      if (comparison.candidates[0].whitening > 0) return comparison.candidates[0];
+    }
+    return std::nullopt;
+  }
+
   void choose(Trial& trial) {
     const DataKind kind = kind_of(*sample_, options_);
     rounds_ = comparisons_for(kind, options_);
     if (!k_) {
-      std::vector<Comparison> counted;
-      for (const auto& round : rounds_) {
-        for (const Comparison& comparison : round) {
-          if (comparison.candidates[0].whitening == 0 ||
-              (kind.signless && &round != &rounds_.back()))
-            counted.push_back(comparison);
-        }
-      }
       const GroupCounts found = count_groups_of_points(
-          trial, kind, bearable(counted.empty() ? rounds_[0] : counted, true));
+          trial, kind, bearable(for_counting(kind), true), [&] { return levelled_space(); });
       plan_->summary.k_candidates = found.counts;
       plan_->recount = !found.plain;
     }
@@ -233,9 +243,11 @@ class Planner {
       const std::vector<double> doubts = weighing.compare(comparisons);
       for (std::size_t c = 0; c < doubts.size(); ++c)
         plan_->comparisons.emplace_back(doubts[c], comparisons[c]);
-      clear_ = weighing.is_clear() && known.count == 0 && &round != &rounds_.back();
+      clear_ = known.count == 0 &&
+               (weighing.is_clear() || (weighing.has_far_lead() && &round != &rounds_.back()));
       if (clear_) break;
     }
+    if (weighing.is_clear()) plan_->recount = false;
     plan_->evidence = weighing.evidence();
     if (known.count > 0) steer_by_known(trial, known, plan_->evidence);
   }
@@ -265,7 +277,7 @@ class Planner {
     } else {
       if (clear_ && !plan_->recount) {
         comparisons.resize(1);
-        keep_first_if_one_graph_serves(comparisons[0].second);
+        keep_one_cut(comparisons[0].second);
       } else if (std::ranges::count(local.eligible, true) > 0) {
         // Near neighbours gain most from more points, whatever the sample made of them.
         const double least = comparisons[0].first;
@@ -289,13 +301,17 @@ class Planner {
     require_room(n_, coding.map.dimension(), coding.searched, plan_->k);
   }
 
-  /// Where cuts of near neighbours agreed on the sample, one of them serves for all points.
-  void keep_first_if_one_graph_serves(Comparison& comparison) const {
+  /// Where the cuts agreed on the sample, one serves for all points: k-means if it is among them,
+  /// being much the quickest, or else the first.
+  void keep_one_cut(Comparison& comparison) const {
     fit_to_groups(comparison, plan_->k, options_.cut);
-    const Candidate first =
-        comparison
-            .candidates[std::ranges::find(comparison.eligible, true) - comparison.eligible.begin()];
-    if (!first.graph.empty() && find_graph(first.graph).fit > 0) comparison = {{first}, {true}};
+    std::optional<Candidate> kept;
+    for (std::size_t i = 0; i < comparison.candidates.size(); ++i) {
+      const Candidate& one = comparison.candidates[i];
+      if (comparison.eligible[i] && (!kept || (one.graph.empty() && plan_->k <= kMostSureMeans)))
+        kept = one;
+    }
+    if (kept) comparison = {{*kept}, {true}};
   }
 
   void refit_space() {

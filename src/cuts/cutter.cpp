@@ -17,6 +17,7 @@ namespace lnrsi {
 namespace {
 
 constexpr int kMeansStarts = 3;
+constexpr Index kStartingPoints = 4096;
 
 constexpr std::array kCuts{
     CutKind{"tree", [](Cutter& cutter) { return cutter.by_tree(Linkage::average); }},
@@ -97,11 +98,13 @@ Labels Cutter::by_spectrum() {
 Labels Cutter::by_kmeans() {
   const Positions& at = *options_.positions;
   const int k = static_cast<int>(std::min<Index>(options_.k, at.points.rows()));
-  return renumber(kmeans(at.points, k,
-                         {.starts = kMeansStarts,
-                          .ignore_sign = at.metric == Metric::angular,
-                          .seed = options_.seed})
-                      .labels);
+  KMeansOptions options{
+      .starts = kMeansStarts, .ignore_sign = at.metric == Metric::angular, .seed = options_.seed};
+  // Among many points, a better start costs next to nothing. The nodes are in no order.
+  if (at.points.rows() > kStartingPoints && k <= kMostSureMeans) {
+    options.guess = merged_centres(kmeans(at.points.topRows(kStartingPoints), 2 * k, options), k);
+  }
+  return renumber(kmeans(at.points, k, options).labels);
 }
 
 const CutKind& find_cut(std::string_view name) { return named_row(kCuts, "cut", name); }

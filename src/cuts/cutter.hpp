@@ -12,6 +12,9 @@
 // The table of cuts.
 namespace lnrsi {
 
+/// Up to this many groups, k-means of many points seldom stops at a poor answer.
+inline constexpr int kMostSureMeans = 64;
+
 struct CutOptions {
   int k = 0;
   const Positions* positions = nullptr;

@@ -6,6 +6,7 @@
 #include "base/groups.hpp"
 #include "base/job.hpp"
 #include "linalg/decompositions.hpp"
+#include "linalg/kmeans.hpp"
 #include "linalg/scaling.hpp"
 
 namespace lnrsi {
@@ -63,18 +64,9 @@ Labels SharedGaussian::refined(Labels labels, int most_rounds) const {
   };
   for (Index i = 0; i < n; ++i) add(i, labels[i], 1);
   if (k < 2 || sizes.minCoeff() == 0) return labels;
-  Labels likeliest(n);
   for (int round = 0; round < most_rounds; ++round) {
     const Scores scores = scores_for(sums, sizes, sizes.cwiseInverse().asDiagonal() * sums);
-    parallel_blocks(n, kMixtureRows, [&](Index first, Index count) {
-      MatrixF block = scores.offsets.replicate(count, 1);
-      multiply(points_.middleRows(first, count), Op::plain, scores.slopes, Op::transposed, block, 1,
-               1);
-      for (Index i = 0; i < count; ++i) {
-        const float* const row = block.row(i).data();
-        likeliest[first + i] = static_cast<int>(std::max_element(row, row + k) - row);
-      }
-    });
+    const Labels likeliest = highest_scores(points_, scores.slopes, -scores.offsets.transpose());
     Index moved = 0;
     for (Index i = 0; i < n; ++i) {
       if (likeliest[i] == labels[i] || (labels[i] != kRejected && sizes[labels[i]] <= counts_[i]))

@@ -99,9 +99,13 @@ int best_atom(const Matrix& atoms, Matrix::RowXpr direction, const std::vector<i
   sizes = sizes.cwiseAbs();
   const double best = sizes.maxCoeff();
   if (best < kLeastCorrelation) return -1;
-  auto first = static_cast<int>(atoms.rows());
+  // Ties all lean one way in space, or evenly spaced points would pair off into islands.
+  int first = -1;
   for (Index c = 0; c < sizes.size(); ++c) {
-    if (sizes[c] >= kTiedCorrelation * best) first = std::min(first, candidates[c]);
+    if (sizes[c] < kTiedCorrelation * best) continue;
+    if (first < 0 ||
+        std::ranges::lexicographical_compare(atoms.row(candidates[c]), atoms.row(first)))
+      first = candidates[c];
   }
   return first;
 }

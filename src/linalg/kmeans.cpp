@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -51,9 +52,10 @@ LNRSI_VECTORISED void pick_nearest(const float* products, const float* half_squa
   }
 }
 
-void assign_points(const ConstRef<float>& points, const MatrixF& centres, bool ignore_sign,
-                   int* labels, float* scores) {
-  const VectorF half_squares = centres.rowwise().squaredNorm() / 2;
+VectorF half_squares_of(const MatrixF& centres) { return centres.rowwise().squaredNorm() / 2; }
+
+void assign_points(const ConstRef<float>& points, const MatrixF& centres,
+                   const VectorF& half_squares, bool ignore_sign, int* labels, float* scores) {
   VectorF buffer(centres.rows() * kAssignmentTile);
   for (Index first = 0; first < points.rows(); first += kAssignmentTile) {
     check_interrupt();
@@ -135,8 +137,8 @@ class Lloyd {
   Tally assign(Index first, Index count, KMeans& result, VectorF& distances) const {
     const MatrixF& centres = result.centres;
     Labels labels(count);
-    assign_points(points_.middleRows(first, count), centres, ignore_sign_, labels.data(),
-                  &distances[first]);
+    assign_points(points_.middleRows(first, count), centres, half_squares_of(centres), ignore_sign_,
+                  labels.data(), &distances[first]);
     Tally tally{MatrixF::Zero(centres.rows(), centres.cols()),
                 Eigen::VectorXi::Zero(centres.rows())};
     for (Index i = first; i < first + count; ++i) {
@@ -171,6 +173,25 @@ class Lloyd {
   Eigen::RowVectorXf squares_;
 };
 
+/// Merges the two centres whose points lose least by it (Ward, 1963).
+void merge_nearest(MatrixF& centres, VectorF& sizes) {
+  const Index last = centres.rows() - 1;
+  std::tuple<float, Index, Index> best{std::numeric_limits<float>::infinity(), 0, 1};
+  for (Index b = 1; b <= last; ++b) {
+    for (Index a = 0; a < b; ++a) {
+      best = std::min(
+          best,
+          {(centres.row(a) - centres.row(b)).squaredNorm() / (1 / sizes[a] + 1 / sizes[b]), a, b});
+    }
+  }
+  const auto [cost, a, b] = best;
+  centres.row(a) += sizes[b] / (sizes[a] + sizes[b]) * (centres.row(b) - centres.row(a));
+  sizes[a] += sizes[b];
+  centres.row(b) = centres.row(last);
+  sizes[b] = sizes[last];
+  centres.conservativeResize(last, Eigen::NoChange);
+}
+
 KMeans best_of_starts(const ConstRef<float>& points, int k, const KMeansOptions& options) {
   const Lloyd lloyd(points, options.ignore_sign);
   const int guesses = options.guess.size() > 0 ? 1 : 0;
@@ -198,11 +219,23 @@ KMeans kmeans(const ConstRef<float>& points, int k, const KMeansOptions& options
            std::min(kFullPasses, options.max_iterations));
 }
 
+MatrixF merged_centres(KMeans found, int k) {
+  VectorF sizes = VectorF::Constant(found.centres.rows(), 1e-3F);
+  for (const int label : found.labels) ++sizes[label];
+  while (found.centres.rows() > k) merge_nearest(found.centres, sizes);
+  return std::move(found.centres);
+}
+
 Labels nearest_centres(const ConstRef<float>& points, const MatrixF& centres, bool ignore_sign) {
+  return highest_scores(points, centres, half_squares_of(centres), ignore_sign);
+}
+
+Labels highest_scores(const ConstRef<float>& points, const MatrixF& slopes, const VectorF& costs,
+                      bool ignore_sign) {
   Labels labels(points.rows());
   parallel_blocks(points.rows(), kLeastPointsPerTask, [&](Index first, Index count) {
     VectorF scores(count);
-    assign_points(points.middleRows(first, count), centres, ignore_sign, &labels[first],
+    assign_points(points.middleRows(first, count), slopes, costs, ignore_sign, &labels[first],
                   scores.data());
   });
   return labels;

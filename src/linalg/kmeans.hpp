@@ -30,8 +30,15 @@ struct KMeans {
 [[nodiscard]] KMeans kmeans(const ConstRef<float>& points, int k,
                             const KMeansOptions& options = {});
 
+/// At most k centres, as a start that is free of the usual fault: two groups with one centre.
+[[nodiscard]] MatrixF merged_centres(KMeans found, int k);
+
 /// The row of the nearest centre, for each point.
 [[nodiscard]] Labels nearest_centres(const ConstRef<float>& points, const MatrixF& centres,
                                      bool ignore_sign = false);
+
+/// For each point x, the row c with the largest x . slopes[c] - costs[c].
+[[nodiscard]] Labels highest_scores(const ConstRef<float>& points, const MatrixF& slopes,
+                                    const VectorF& costs, bool ignore_sign = false);
 
 }  // namespace lnrsi

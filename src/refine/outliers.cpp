@@ -109,7 +109,17 @@ Outliers find_outliers(const Surroundings& data, const Labels& labels, int k) {
   const VectorF scores = robust_log_scores(from_model, members, data.metric)
                              .cwiseMax(robust_log_scores(from_neighbours, members, data.metric));
   if (data.metric == Metric::euclidean) return {scores, labels};
-  return {scores, nearest_subspaces(mixture.models(), labels, scores, k)};
+  // A model that is fitted mostly to outliers would draw all of them.
+  const auto is_stray = [&](Index i) { return scores[i] > kOutlierScore; };
+  const auto is_swamped = [&](const auto& group) {
+    return 4 * std::ranges::count_if(group, is_stray) > std::ssize(group);
+  };
+  if (std::ranges::none_of(members, is_swamped))
+    return {scores, nearest_subspaces(mixture.models(), labels, scores, k)};
+  Labels sound = labels;
+  for (Index i = 0; i < scores.size(); ++i) sound[i] = is_stray(i) ? kRejected : labels[i];
+  return {scores,
+          nearest_subspaces(Mixture(data, std::move(sound), k).models(), labels, scores, k)};
 }
 
 }  // namespace lnrsi

@@ -23,9 +23,12 @@ constexpr float kLeastMargin = 0.1F;
 constexpr float kSpreadAllowance = 0.75F;
 constexpr float kClosestAllowance = 0.5F;
 /// Considering a cell costs little, so more are than the sample needs. The upper limit keeps the
-/// time linear in n on data without structure.
+/// time linear in n on data without structure, where a near point is as good as the nearest. It
+/// is higher while all the points together have no more than kReachOfAll.
 constexpr Index kLeastReach = 32;
+constexpr Index kMostReachOfMany = 64;
 constexpr Index kMostReach = 512;
+constexpr Index kReachOfAll = 12'000'000;
 constexpr double kSpareReach = 1.5;
 /// Asking for more neighbours than this widens the reach in proportion.
 constexpr Index kNeighboursPerReach = 48;
@@ -116,7 +119,8 @@ void IvfSearch::calibrate(const Queries& sample, const Neighbours& truth) {
   });
   margin_ = std::max(kLeastMargin, quantile_in_place(margins, kMarginRecall));
   reach_ = std::clamp(static_cast<Index>(kSpareReach * quantile_in_place(reaches, kReachRecall)),
-                      kLeastReach, kMostReach);
+                      kLeastReach,
+                      std::clamp(kReachOfAll / store_.points.rows(), kMostReachOfMany, kMostReach));
 
   const RowMatrix<int> around = nearest_others(centre_store_, homes, reach_);
   for (Index q = 0; q < count; ++q) {

@@ -14,6 +14,7 @@
 #include "cuts/spectral/components.hpp"
 #include "cuts/spectral/gaps.hpp"
 #include "linalg/kmeans.hpp"
+#include "linalg/principal.hpp"
 #include "lnrsi/score.hpp"
 #include "select/plainness.hpp"
 
@@ -29,6 +30,15 @@ constexpr std::size_t kSharpestLevels = 2;
 constexpr int kLevelRounds = 4;
 constexpr std::size_t kCountingSpaces = 2;
 constexpr std::size_t kCountsKept = 4;
+/// Below this score, the whitened space is asked too. k-means is a poor second opinion there, so it
+/// wins with this share of the score.
+constexpr double kWeakLevel = 0.72;
+constexpr double kWhitenedShare = 0.7;
+/// Noise alone scores up to about two thirds of this.
+constexpr double kLeastWhitenedLevel = 0.33;
+/// Directions lie in one plane if no third has this share of the second's spread.
+constexpr double kOutOfPlane = 0.1;
+constexpr double kClearFall = 1.35;
 /// From this evidence on, the spectrum's gap gives the number of subspaces.
 constexpr double kClearGap = 2;
 constexpr double kGapTolerance = 3e-3;
@@ -79,25 +89,6 @@ std::vector<GroupCount> with_choice(std::vector<GroupCount> counts, int k) {
   return counts;
 }
 
-/// Merges the two centres whose points lose least by it (Ward, 1963).
-void merge_nearest(MatrixF& centres, VectorF& sizes) {
-  const Index last = centres.rows() - 1;
-  std::tuple<float, Index, Index> best{std::numeric_limits<float>::infinity(), 0, 1};
-  for (Index b = 1; b <= last; ++b) {
-    for (Index a = 0; a < b; ++a) {
-      best = std::min(
-          best,
-          {(centres.row(a) - centres.row(b)).squaredNorm() / (1 / sizes[a] + 1 / sizes[b]), a, b});
-    }
-  }
-  const auto [cost, a, b] = best;
-  centres.row(a) += sizes[b] / (sizes[a] + sizes[b]) * (centres.row(b) - centres.row(a));
-  sizes[a] += sizes[b];
-  centres.row(b) = centres.row(last);
-  sizes[b] = sizes[last];
-  centres.conservativeResize(last, Eigen::NoChange);
-}
-
 /// The tree of one space, with k-means as the second opinion on each level.
 struct Ladder {
   const Neighbourhoods* near;
@@ -115,21 +106,16 @@ struct Ladder {
 
   /// Each level starts from the one above it.
   void find_means(const std::set<int>& levels, std::uint64_t seed) {
-    MatrixF centres;
-    VectorF sizes;
+    KMeans found;
     for (auto k = levels.rbegin(); k != levels.rend(); ++k) {
       if (*k > tree->most_groups()) continue;
-      while (centres.rows() > *k) merge_nearest(centres, sizes);
-      KMeans found = kmeans(near->points, *k,
-                            {.starts = 0,
-                             .guess = centres,
-                             .max_iterations = kLevelRounds,
-                             .ignore_sign = near->metric == Metric::angular,
-                             .seed = seed});
-      centres = std::move(found.centres);
-      sizes.setConstant(*k, 1e-3F);
-      for (const int label : found.labels) ++sizes[label];
-      means[*k] = renumber(std::move(found.labels));
+      found = kmeans(near->points, *k,
+                     {.starts = 0,
+                      .guess = merged_centres(found, *k),
+                      .max_iterations = kLevelRounds,
+                      .ignore_sign = near->metric == Metric::angular,
+                      .seed = seed});
+      means[*k] = renumber(found.labels);
     }
   }
 };
@@ -189,6 +175,29 @@ std::vector<GroupCount> count_by_gap(const Graph& graph, std::uint64_t seed) {
   return counts;
 }
 
+bool lies_in_a_plane(const MatrixF& directions, std::uint64_t seed) {
+  const Vector spreads = principal_directions(directions, 3, seed).values;
+  return spreads.size() < 3 || spreads[2] < kOutOfPlane * spreads[1];
+}
+
+/// The directions of a plane make a ring, whose spectrum has gaps of its own. Lines show instead
+/// as a sudden fall in the mean angle to the nearest of k, which otherwise goes as 1 / k.
+std::vector<GroupCount> count_lines(const MatrixF& directions, std::uint64_t seed) {
+  std::map<int, double> falls;
+  double before = 0;
+  for (int k = 1; k <= std::min<Index>(kAssumedGroups, directions.rows() / kAssumedGroups); ++k) {
+    const KMeans lines = kmeans(directions, k, {.ignore_sign = true, .seed = seed});
+    double spread = 1e-6;
+    for (Index i = 0; i < directions.rows(); ++i) {
+      spread += k * std::sqrt(squared_distance(
+                        directions.row(i), lines.centres.row(lines.labels[i]), Metric::angular));
+    }
+    if (before > kClearFall * spread) falls[k] = before / spread;
+    before = spread;
+  }
+  return falls.empty() ? std::vector<GroupCount>() : best_first(falls);
+}
+
 /// On subspaces the spectrum has a clear gap, and no cloud has a centre.
 std::vector<GroupCount> count_subspaces(Trial& trial, const std::vector<Comparison>& comparisons) {
   std::vector<GroupCount> best;
@@ -201,6 +210,8 @@ std::vector<GroupCount> count_subspaces(Trial& trial, const std::vector<Comparis
         view.near.size() < kAssumedGroups * kAssumedGroups) {
       return {{static_cast<int>(std::max<Index>(1, view.near.size())), kClearGap}};
     }
+    if (best.empty() && lies_in_a_plane(view.near.points, trial.seed))
+      return count_lines(view.near.points, trial.seed);
     auto counts = count_by_gap(trial.build(view, candidate.graph, 2).affinity, trial.seed);
     if (best.empty() || counts[0].score > best[0].score) best = std::move(counts);
     if (best[0].score > 2 * kClearGap) break;
@@ -211,7 +222,8 @@ std::vector<GroupCount> count_subspaces(Trial& trial, const std::vector<Comparis
 }  // namespace
 
 GroupCounts count_groups_of_points(Trial& trial, const DataKind& kind,
-                                   const std::vector<Comparison>& comparisons) {
+                                   const std::vector<Comparison>& comparisons,
+                                   const std::function<std::optional<Candidate>()>& whitened) {
   std::vector<Candidate> spaces;
   for (const Comparison& comparison : comparisons) {
     const Candidate& candidate = comparison.candidates[0];
@@ -239,6 +251,12 @@ GroupCounts count_groups_of_points(Trial& trial, const DataKind& kind,
   std::deque<Ladder> ladders;
   const std::map<int, double> scores = score_levels(trial, views, ladders);
   const std::vector<GroupCount> counts = best_first(scores);
+  if (const auto levelled = kind.wide && counts[0].score < kWeakLevel ? whitened() : std::nullopt) {
+    std::deque<Ladder> ladder;
+    auto found = best_first(score_levels(trial, {trial.view(*levelled).get()}, ladder));
+    if (found[0].score > std::max(kLeastWhitenedLevel, kWhitenedShare * counts[0].score))
+      return {std::move(found), true};
+  }
   const int k = counts[0].k;
   const Labels pieces = pieces_apart(ladders[0], k, components);
   const int apart = std::max(1, count_groups(pieces));

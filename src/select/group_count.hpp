@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "lnrsi/summary.hpp"
@@ -15,9 +17,11 @@ struct GroupCounts {
   bool plain = false;
 };
 
-/// For points, in the spaces that these comparisons use.
-[[nodiscard]] GroupCounts count_groups_of_points(Trial& trial, const DataKind& kind,
-                                                 const std::vector<Comparison>& comparisons);
+/// For points, in the spaces that these comparisons use. If those show little, it asks for a
+/// whitened space, in which faces show.
+[[nodiscard]] GroupCounts count_groups_of_points(
+    Trial& trial, const DataKind& kind, const std::vector<Comparison>& comparisons,
+    const std::function<std::optional<Candidate>()>& whitened);
 
 /// The level on which the trees of two graphs of the same nodes agree best.
 [[nodiscard]] std::vector<GroupCount> count_by_trees(const Graph& first, const Graph& second,

@@ -300,8 +300,9 @@ void fit_to_groups(Comparison& comparison, int k, const std::optional<std::strin
     comparison.candidates.push_back(std::move(candidate));
   }
   // Two trees over the same communities are hardly two opinions.
-  if (comparison.candidates.size() == 2 && comparison.candidates != given.candidates)
-    comparison.caution *= 2;
+  const auto opinions = static_cast<double>(comparison.candidates.size());
+  if (opinions > 1 && comparison.candidates != given.candidates)
+    comparison.caution *= opinions / (opinions - 1);
 }
 
 }  // namespace lnrsi

@@ -13,6 +13,7 @@ namespace lnrsi {
 namespace {
 
 constexpr double kClearDoubt = 0.06;
+constexpr double kCheapTrial = 5000;
 constexpr double kClearLead = 0.2;
 /// Cuts easily agree on one huge group and a few clumps. Sizes with less than this share of the
 /// entropy of equal ones count for that much less.
@@ -23,10 +24,18 @@ constexpr double kShatteredAgreement = 0.85;
 constexpr double kLeakCost = 0.03;
 /// Agreement is measured on this many points, which are in no order.
 constexpr Index kComparedPoints = 20000;
-/// k-means decides alone if it cuts under this share of the weight that the leader cuts.
+/// k-means decides alone if it cuts under this share of the weight that the consensus cuts.
 constexpr double kFarCleaner = 0.2;
 /// Fewer points than this are outliers rather than a group.
 constexpr Index kLeastGroup = 3;
+
+std::vector<Vote> votes_in(const Trial& trial, const std::vector<Evidence>& evidence) {
+  std::vector<Vote> votes;
+  for (const Evidence& one : evidence) {
+    if (one.weight > 0) votes.push_back({&trial.labels(one.candidate), one.weight});
+  }
+  return votes;
+}
 
 /// Graphs overlook a group of fewer points than a neighbourhood has. Only k-means, which is the
 /// tightest of the cuts already, finds it, and then also has by far the shortest boundary.
@@ -35,14 +44,13 @@ void prefer_tighter_and_cleaner(Trial& trial, std::vector<Evidence>& evidence, i
       evidence, [](const Evidence& one) { return find_cut(one.candidate.cut).needs_positions; });
   if (means == evidence.end()) return;
   const Graph& graph = trial.graph(means->candidate, "even", k).graph.affinity;
-  const auto leaving = [&](const Evidence& one) {
-    return division_of(graph, picked(trial.labels(one.candidate),
-                                     trial.view(means->candidate)->near.nodes.first))
+  const auto leaving = [&](const Labels& labels) {
+    return division_of(graph, picked(labels, trial.view(means->candidate)->near.nodes.first))
         .leaving;
   };
   const Labels& labels = trial.labels(means->candidate);
   if (std::ranges::min(group_sizes(labels, k)) < kLeastGroup) return;
-  if (leaving(*means) >= kFarCleaner * leaving(heaviest(evidence))) return;
+  if (leaving(labels) >= kFarCleaner * leaving(consensus_of(votes_in(trial, evidence)))) return;
   for (Evidence& one : evidence) one.weight = &one == &*means ? 1 : 0;
 }
 
@@ -111,8 +119,12 @@ double Weighing::least_doubt() const {
 }
 
 bool Weighing::is_clear() const {
-  return !hearings_.empty() &&
-         least_doubt() <= std::max(kClearDoubt, kClearLead * hearings_[0].doubt());
+  // A large trial takes more doubt to be worth going on with.
+  return least_doubt() <= kClearDoubt * std::max(1.0, trial_.points / kCheapTrial);
+}
+
+bool Weighing::has_far_lead() const {
+  return !hearings_.empty() && least_doubt() <= kClearLead * hearings_[0].doubt();
 }
 
 std::vector<Evidence> Weighing::evidence() const {
@@ -124,15 +136,11 @@ std::vector<Evidence> Weighing::evidence() const {
 }
 
 Verdict verdict_from(Trial& trial, const std::vector<Evidence>& evidence) {
-  std::vector<Vote> votes;
-  std::vector<Vote> opinions;
-  for (const Evidence& one : evidence) {
-    if (one.weight == 0) continue;
-    votes.push_back({&trial.labels(one.candidate), one.weight});
-    opinions.push_back({&trial.labels(one.candidate), std::sqrt(one.weight)});
-  }
+  std::vector<Vote> votes = votes_in(trial, evidence);
   Labels labels = consensus_of(votes);
-  VectorF support = support_for(labels, opinions);
+  // A minority's dissent is worth hearing, even where it cannot change a label.
+  for (Vote& vote : votes) vote.weight = std::sqrt(vote.weight);
+  VectorF support = support_for(labels, votes);
   return {std::move(labels), std::move(support)};
 }
 

@@ -18,9 +18,10 @@ class Weighing {
   /// Returns the doubt of each comparison: the mean over its cuts.
   std::vector<double> compare(std::vector<Comparison> comparisons);
 
-  /// Whether some cuts agree so well, or so much better than the first, that more would add
-  /// nothing.
+  /// Whether some cuts agree so well that more would add nothing.
   [[nodiscard]] bool is_clear() const;
+  /// Whether some agree far better than the first.
+  [[nodiscard]] bool has_far_lead() const;
   [[nodiscard]] double least_doubt() const;
 
   /// The eligible candidates, with their weights.

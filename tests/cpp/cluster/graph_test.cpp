@@ -25,7 +25,8 @@ TEST(ClusterGraph, ComponentsAreTheGroups) {
   const Grouping merged = cluster_graph(graph, {.k = 2});
   EXPECT_EQ(merged.k, 2);
   EXPECT_EQ(merged.summary.warnings.at(0),
-            "the graph falls into 3 components, which were merged into 2 groups");
+            "the graph falls into 3 components, of 4, 4, 4 distinct points, which were merged into "
+            "2 groups by size; try -k 3, or link each point to more neighbours");
 }
 
 TEST(ClusterGraph, AMovedGraphIsNotCopied) {

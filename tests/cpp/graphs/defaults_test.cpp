@@ -4,6 +4,7 @@
 #include "cuts/spectral/components.hpp"
 #include "graphs/run_method.hpp"
 #include "hard_inputs.hpp"
+#include "lnrsi/cluster.hpp"
 #include "subspaces.hpp"
 
 namespace lnrsi::testing {
@@ -95,7 +96,8 @@ TEST_P(EachMethod, RefusesAnotherMethodsOption) {
   Parameters parameters = GetParam().parameters;
   parameters.l1_ratio = 1;
   parameters.zero_diagonal = true;
-  EXPECT_THROW(MethodRun(GetParam().method, planes(), 3, parameters), InputError);
+  const ClusterOptions options{.k = 3, .method = GetParam().method, .parameters = parameters};
+  EXPECT_THROW((void)cluster(planes(), options), InputError);
 }
 
 INSTANTIATE_TEST_SUITE_P(Defaults, EachMethod, ::testing::ValuesIn(method_variants()),
