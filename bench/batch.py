@@ -27,7 +27,7 @@ def segment(
         counts = (
             [] if estimate else [word for _, truth in cases for word in ("-k", truth.max() + 1)]
         )
-        cost = run(command, "motion", *files, *counts, *options, "--quiet", "-o", f"{work}/out")
+        cost = run(command, "motion", *files, *counts, *options, "--quiet", "-o", f"{work}/out/")
         return [np.loadtxt(f"{work}/out/{file.stem}.txt", int) for file in files], cost.seconds
 
 

@@ -63,6 +63,10 @@ Grouping group_tracks(const Tracks& tracks, const std::vector<bool>& banned,
                       const MotionOptions& options, Summary summary) {
   const TrackPlan plan =
       as_stage("prepare", summary, [&] { return plan_tracks(tracks, banned, options.seed); });
+  if (banned[plan.sample[0]]) {
+    summary.warn(WarningKind::groups,
+                 "every track looks like a mismatch, so the groups may mean nothing");
+  }
   require_graph_memory(plan, options.parameters);
   const TrackNeighbours neighbours(tracks, plan);
   const TrackTable sample = tracks.table(plan.sample, plan.key_frames);
@@ -83,7 +87,8 @@ Grouping group_tracks(const Tracks& tracks, const std::vector<bool>& banned,
     fill_empty_graph(neighbours, plan, graph.affinity, summary);
     graph.affinity += kNeighbourAffinity * graph.affinity.sum() / std::max(near.sum(), 1.0F) * near;
   }
-  const RigidGroups rigid(std::move(scene), effort.sweeps);
+  const RigidGroups rigid(std::move(scene),
+                          {.sweeps = effort.sweeps, .has_strays = options.outliers});
   const int most = std::min<Index>(options.k.value_or(kMostEstimatedMotions), sample.tracks);
   const MotionSearch search(graphs, rigid,
                             {.fewest = options.k ? most : 1,
@@ -135,8 +140,10 @@ Grouping group_sound_tracks(const Tracks& tracks, const MotionOptions& options, 
   for (const float lonely : loneliness) banned.push_back(lonely > 1);
   Grouping result = group_without(banned, std::move(summary));
   const std::vector<bool> at_first = banned;
+  if (std::ranges::count(banned, false) == 0) return result;
   for (Index track = 0; track < tracks.count(); ++track) {
-    if (result.outlier_scores[track] > kMistrackedStrain) banned[track] = true;
+    banned[track] =
+        result.labels[track] == kRejected || result.outlier_scores[track] > kMistrackedStrain;
   }
   if (banned != at_first)
     take_over(result, group_without(banned, {.stages = result.summary.stages}));

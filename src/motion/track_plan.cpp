@@ -151,6 +151,8 @@ TrackPlan plan_tracks(const Tracks& tracks, const std::vector<bool>& banned, std
     fill_windows(tracks, banned, seed, plan);
   }
   ++plan.window_length;
+  if (plan.sample.empty() && std::ranges::count(banned, true) > 0)
+    return plan_tracks(tracks, std::vector<bool>(banned.size()), seed);
   return plan;
 }
 

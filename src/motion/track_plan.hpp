@@ -29,7 +29,8 @@ struct TrackPlan {
   [[nodiscard]] bool is_whole() const { return window_length == std::ssize(key_frames); }
 };
 
-/// Leaves out the `banned` tracks. Throws InputError if no track is seen in two frames running.
+/// Leaves out the `banned` tracks, unless that leaves none. Throws InputError if no track is seen
+/// in two frames running.
 [[nodiscard]] TrackPlan plan_tracks(const Tracks& tracks, const std::vector<bool>& banned,
                                     std::uint64_t seed);
 

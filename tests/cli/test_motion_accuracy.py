@@ -51,3 +51,12 @@ def test_noisy_hopkins(segment, hopkins, damage, limit):
     random = np.random.default_rng(0)
     cases = [damage(*case, random) for case in hopkins]
     assert batch.errors(segment(cases), cases).mean() <= limit
+
+
+def test_mismatched_pairs_in_both_directions(segment, data):
+    cases = [
+        (np.load(path)["tracks"][:, ::way], truth)
+        for path, truth in batch.adelaide().items()
+        for way in (1, -1)
+    ]
+    assert batch.errors(segment(cases, "--outliers"), cases).max() <= 6

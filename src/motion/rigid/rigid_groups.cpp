@@ -33,14 +33,15 @@ Labels set_apart(Labels labels, const Members& block) {
   return renumber(std::move(labels));
 }
 
-RigidGroups::RigidGroups(Coherence scene, int sweeps) : scene_(std::move(scene)), sweeps_(sweeps) {}
+RigidGroups::RigidGroups(Coherence scene, const RigidFit& fit)
+    : scene_(std::move(scene)), fit_(fit) {}
 
 const RigidMotion& RigidGroups::motion_of(const Members& members) const {
   {
     const std::scoped_lock lock(mutex_);
     if (const auto known = motions_.find(members); known != motions_.end()) return known->second;
   }
-  RigidMotion motion(scene_.tracks.of_tracks(members), sweeps_);
+  RigidMotion motion(scene_.tracks.of_tracks(members), fit_);
   const std::scoped_lock lock(mutex_);
   return motions_.try_emplace(members, std::move(motion)).first->second;
 }

@@ -21,8 +21,7 @@ inline constexpr int kMendingRounds = 3;
 /// coherent the whole is. Each group is fitted once. Threads may share it.
 class RigidGroups {
  public:
-  /// Each fit runs for `sweeps`.
-  RigidGroups(Coherence scene, int sweeps);
+  RigidGroups(Coherence scene, const RigidFit& fit);
 
   /// The sum over the members of the logarithm of their residual, as one rigid body.
   [[nodiscard]] double misfit(const Members& members) const;
@@ -60,7 +59,7 @@ class RigidGroups {
   [[nodiscard]] const RigidMotion& motion_of(const Members& members) const;
 
   Coherence scene_;
-  int sweeps_;
+  RigidFit fit_;
   mutable std::mutex mutex_;
   mutable std::map<Members, RigidMotion> motions_;
 };

@@ -28,6 +28,9 @@ constexpr float kSparseFrame = 0.25F;
 constexpr float kSweepMomentum = 0.9F;
 /// A sweep that raises the error by more than this factor restarts the momentum.
 constexpr float kSweepSetback = 1.02F;
+/// A stray lies this many times as far off the plane as the median track.
+constexpr float kStrayDistance = 10;
+constexpr int kPlaneSweeps = 4;
 /// Stands for a track that the cameras cannot place. The members' spread is 1.
 constexpr float kHopelessError = 1e6F;
 
@@ -52,6 +55,7 @@ class Adjustment {
         cameras_(cameras),
         stiffness_(kCameraStiffness / static_cast<float>(table.tracks)),
         freedom_(track_freedom(table)),
+        trusted_(TrackValues::Ones(table.padded())),
         points_(Structure::Zero(3, table.padded())) {}
 
   /// Fits a homography to each frame. Points are held in the coordinates of one frame, which
@@ -74,6 +78,17 @@ class Adjustment {
     weights_ = weights_.cwiseSqrt();
     move_cameras();
     move_points(true);
+  }
+
+  /// Reweighting comes too late for a few gross mismatches: they pass for parallax, and the whole
+  /// motion bends to them.
+  void mute_strays() {
+    for (int sweep = 0; sweep < kPlaneSweeps; ++sweep) {
+      move_cameras();
+      move_points(true);
+    }
+    trusted_ = (weights_.array() > 2 / (kStrayDistance * kStrayDistance)).cast<float>();
+    weights_.array() *= trusted_;
   }
 
   /// Lifts the points off the plane. What the plane leaves of a rigid motion is parallax: it
@@ -103,8 +118,8 @@ class Adjustment {
     constexpr float kNearEpipole = 0.02F;  // There, parallax says nothing of depth.
     const TrackValues along_x = epipole[0] - epipole[2] * x;
     const TrackValues along_y = epipole[1] - epipole[2] * y;
-    const VectorF depth =
-        (along_x * u + along_y * v) / (along_x.square() + along_y.square() + kNearEpipole);
+    const VectorF depth = trusted_ * (along_x * u + along_y * v) /
+                          (along_x.square() + along_y.square() + kNearEpipole);
     points_.row(2) = depth.normalized() * std::sqrt(static_cast<float>(table_.tracks));
   }
 
@@ -165,7 +180,7 @@ class Adjustment {
         finite_errors(step_points(table_, 0, cameras_, PointStep::geometric, flat, points_)) /
         freedom_;
     const float typical = median_of(VectorF(errors.head(table_.tracks))) + 1e-12F;
-    weights_ = 2 * typical / (errors + typical);
+    weights_ = 2 * typical / (errors + typical) * trusted_;
     stiffness_ = std::min(kCameraStiffness / table_.tracks, kStiffnessPerVariance * typical);
     return errors.sqrt().sum();
   }
@@ -198,13 +213,14 @@ class Adjustment {
   std::vector<Camera>& cameras_;
   float stiffness_;
   TrackValues freedom_;
+  TrackValues trusted_;  ///< 0 or 1.
   Structure points_;
   VectorF weights_;
 };
 
 }  // namespace
 
-RigidMotion::RigidMotion(TrackTable members, int sweeps) {
+RigidMotion::RigidMotion(TrackTable members, const RigidFit& how) {
   const float sightings = std::max(members.seen.sum(), 1.0F);
   centre_x_ = members.x.sum() / sightings;
   centre_y_ = members.y.sum() / sightings;
@@ -220,8 +236,9 @@ RigidMotion::RigidMotion(TrackTable members, int sweeps) {
 
   Adjustment fit(members, cameras_);
   fit.fit_plane();
+  if (how.has_strays) fit.mute_strays();
   fit.guess_depths();
-  fit.adjust(sweeps);
+  fit.adjust(how.sweeps);
   residuals_ = to_residuals(fit.errors(), members);
 }
 

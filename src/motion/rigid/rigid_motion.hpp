@@ -7,6 +7,12 @@
 
 namespace lnrsi {
 
+struct RigidFit {
+  int sweeps = 0;  ///< Each moves every camera and then every point.
+  /// Some members may be mismatches, so those far off the body's plane do not shape its motion.
+  bool has_strays = false;
+};
+
 /// One rigid body seen in perspective: a projective camera for each frame and a point in space for
 /// each track, fitted by bundle adjustment with Cauchy weights on whole tracks.
 ///
@@ -14,8 +20,7 @@ namespace lnrsi {
 /// leaves, in the table's units, so that it estimates the noise variance for a group of any size.
 class RigidMotion {
  public:
-  /// Each of the `sweeps` moves every camera and then every point.
-  RigidMotion(TrackTable members, int sweeps);
+  RigidMotion(TrackTable members, const RigidFit& how);
 
   /// Of the members.
   [[nodiscard]] const VectorF& residuals() const { return residuals_; }

@@ -106,6 +106,23 @@ TEST(Motion, RejectsMismatchesThatOutnumberTheRestInTwoFrames) {
   EXPECT_GE(std::count(labels.begin() + 120, labels.end(), kRejected), 176);
 }
 
+TEST(Motion, WarnsWhenEveryMatchIsRandom) {
+  Random random(3);
+  const Matrix tracks = Matrix::NullaryExpr(200, 4, [&] { return random.uniform(); });
+  const Grouping result = segment_motion(tracks, {.k = 2, .outliers = true});
+  EXPECT_TRUE(mentions(result.summary.warnings, "mismatch"));
+}
+
+TEST(Motion, ConfidenceFallsAsNoiseDrownsTheMotions) {
+  const auto confidence = [](double noise) {
+    return segment_motion(sliding_layers(2, noise).points, {.k = 2}).confidence;
+  };
+  const VectorF clear = confidence(0.01);
+  EXPECT_GT(clear.minCoeff(), 0.95);
+  EXPECT_LE(clear.maxCoeff(), 1);
+  EXPECT_LT(confidence(100).minCoeff(), 0.9);
+}
+
 TEST(Motion, AMarkerOrAMissingEntryMeansUnseen) {
   const Matrix tracks = make_scene({.points = 80, .k = 2, .frames = 10, .broken = 0.5}).points;
   const Labels expected = segment_motion(tracks, {.k = 2}).labels;
@@ -196,7 +213,7 @@ TEST(Motion, DuplicatesShareALabel) {
 
   const Grouping two = segment_motion(Matrix(scene.points.topRows(2).replicate(5, 1)), {.k = 3});
   EXPECT_EQ(two.k, 2);
-  EXPECT_TRUE(mentions(two.summary.warnings, "only 2 of the 3"));
+  EXPECT_TRUE(mentions(two.summary.warnings, "only 2 groups were found, not 3"));
 }
 
 TEST(Motion, HandlesAHandfulOfTracks) {
@@ -213,7 +230,7 @@ TEST(Motion, SurvivesAnEmptyFrameAndAnUnseenTrack) {
   const Grouping found = segment_motion(scene.points, {.k = 2});
   std::fill_n(scene.labels.begin(), 5, 1);  // The largest group.
   EXPECT_EQ(found.labels, renumber(scene.labels));
-  EXPECT_TRUE(mentions(found.summary.notes, "too little to place: 5"));
+  EXPECT_TRUE(mentions(found.summary.warnings, "5 isolated points"));
   EXPECT_TRUE(found.outlier_scores.allFinite());
   EXPECT_EQ(segment_motion(scene.points, {.k = 2, .outliers = true}).labels[0], kRejected);
 }

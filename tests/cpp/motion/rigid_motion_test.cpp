@@ -36,13 +36,13 @@ TrackTable street(Index tracks, Index first_crossing, double noise, std::uint64_
 TEST(RigidMotion, ResidualsEstimateTheNoiseUnderStrongPerspective) {
   constexpr double kNoise = 1e-3;
   for (const Index tracks : {25, 200}) {
-    const RigidMotion motion(street(tracks, tracks, kNoise), 60);
+    const RigidMotion motion(street(tracks, tracks, kNoise), {.sweeps = 60});
     EXPECT_NEAR(motion.residuals().mean() / (kNoise * kNoise), 1, 0.25) << tracks;
   }
 }
 
 TEST(RigidMotion, ExplainsNewPointsOfItsBodyAndNoOthers) {
-  const RigidMotion motion(street(100, 100, 0), 60);
+  const RigidMotion motion(street(100, 100, 0), {.sweeps = 60});
   const VectorF residuals = motion.residuals_of(street(40, 20, 0, 1)).cwiseSqrt();
   EXPECT_LT(residuals.head(20).maxCoeff(), 2e-4);
   EXPECT_GT(residuals.tail(20).minCoeff(), 1e-3);
@@ -53,13 +53,13 @@ TEST(RigidMotion, StaysFiniteOnOnePointAndOnAStillBody) {
   still.seen.leftCols(9).setOnes();
   still.x.leftCols(9).rowwise() = Eigen::RowVectorXf::LinSpaced(9, -1, 1);
   for (const TrackTable& table : {still, still.of_tracks({3})}) {
-    EXPECT_TRUE((RigidMotion(table, 12).residuals().array() < 1e-9).all());
+    EXPECT_TRUE((RigidMotion(table, {.sweeps = 12}).residuals().array() < 1e-9).all());
   }
 }
 
 /// Two bodies of 60 tracks, with no neighbours and no affinity to help.
 RigidGroups two_bodies() {
-  return {{street(120, 60, 1e-4), RowMatrix<int>::Constant(120, 1, -1), 10}, 30};
+  return {{street(120, 60, 1e-4), RowMatrix<int>::Constant(120, 1, -1), 10}, {.sweeps = 30}};
 }
 
 Labels in_blocks(const Labels& blocks) {
