@@ -10,6 +10,7 @@ import numpy as np
 from common import error, print_table, run_lnrsi
 
 SEEDS = range(5)
+SET_ASIDE = ("book", "carchipscube", "game")
 Cases = Callable[[np.random.Generator], list[batch.Case]]
 
 
@@ -56,14 +57,16 @@ def main() -> None:
     )
 
     hopkins = [(tracks, truth) for _, tracks, truth in datasets.hopkins()]
-    pairs: list[batch.Case] = list(batch.adelaide().items())
+    pairs = list(batch.adelaide().items())
     sets: dict[str, Cases] = {
         "KT3DMoSeg": lambda _: files,
         "KT3DMoSeg, a quarter dropped": lambda r: [batch.thinned(*c, r) for c in driving.values()],
         "Hopkins 155, half cut short": lambda r: [batch.cut_short(*c, r) for c in hopkins],
     }
     rows = [summary_row(name, make) for name, make in sets.items()]
+    aside = [pair for pair in pairs if pair[0].stem in SET_ASIDE]
     rows.append(summary_row("Adelaide, mismatches as a group", lambda _: pairs, "--outliers"))
+    rows.append(summary_row("Its pairs that were set aside", lambda _: aside, "--outliers"))
     header = ["Tracks", "Mean error %", "Range", "Seconds"]
     print_table(f"Broken and mismatched tracks, k given, {len(SEEDS)} seeds", header, rows)
     header = ["Frames", "Rows", "Error %", "Seconds", "Peak MB"]

@@ -1,7 +1,11 @@
-"""Masks of moving objects: DAVIS, generated scenes, speed and memory."""
+"""Masks of moving objects: DAVIS, generated scenes, speed and memory.
+
+The argument `speed` gives only the timing.
+"""
 
 import json
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -16,6 +20,8 @@ from batch import mean_and_range
 from common import COMMAND, Run, print_table, run
 
 SEEDS = range(5)
+DAVIS_SEEDS = range(3)
+SET_ASIDE = ("car-roundabout", "drift-straight", "paragliding-launch")
 SPEEDS = ((1.0, 0.3), (-3.0, 0.0), (7.0, -0.5))
 Pictures = Sequence[np.ndarray] | np.ndarray
 
@@ -28,7 +34,6 @@ def zoomed(pictures: np.ndarray, interpolation: int) -> list[np.ndarray]:
 
 
 CHANGES: dict[str, Callable[[np.ndarray, int], Pictures]] = {
-    "As filmed": lambda pictures, _: pictures,
     "Zoomed in twice": zoomed,
     "Every third frame": lambda pictures, _: pictures[::3],
 }
@@ -77,21 +82,43 @@ def kept_numbers(masks: np.ndarray, owners: np.ndarray) -> float:
     return 100 * sum(counts[:, number].max() for number in set(numbers)) / counts.sum()
 
 
-def davis_rows(work: Path) -> Iterator[list[object]]:
-    scores = []
-    for clip in sorted(datasets.folder("davis").iterdir()):
-        frames = scenes.read_images(clip / "input", cv2.IMREAD_COLOR)
-        truth = scenes.read_images(clip / "groundtruth")
-        masks, cost = mask(clip / "input", work, "-k", 2, "--save-tracks", work / "tracks.npy")
+def clip_scores(clip: Path, work: Path) -> np.ndarray:
+    """Seeds x measures: J after each change, and then F at the points."""
+    frames = scenes.read_images(clip / "input", cv2.IMREAD_COLOR)
+    truth = scenes.read_images(clip / "groundtruth")
+    scores = np.zeros((len(DAVIS_SEEDS), 2 + len(CHANGES)))
+    for seed in DAVIS_SEEDS:
+        tracks = work / "tracks.npy"
+        masks, cost = mask(clip / "input", work, "-k", 2, "--save-tracks", tracks, "--seed", seed)
         labels = np.array(cost.stdout.split(), int)
-        row = [overlap(masks, truth)]
-        for change in list(CHANGES.values())[1:]:
-            folder = save_frames(change(frames, cv2.INTER_LINEAR), work / "frames")
-            row.append(overlap(mask(folder, work)[0], change(truth, cv2.INTER_NEAREST)))
-        row.append(point_f_measure(np.load(work / "tracks.npy"), labels, truth))
-        scores.append([*row, len(frames) / cost.seconds])
-        yield [clip.name, *scores[-1]]
-    yield ["Mean", *map(float, np.mean(scores, 0))]
+        scores[seed, 0] = overlap(masks, truth)
+        scores[seed, -1] = 100 * point_f_measure(np.load(tracks), labels, truth)
+    for column, change in enumerate(CHANGES.values(), 1):
+        folder = save_frames(change(frames, cv2.INTER_LINEAR), work / "frames")
+        changed = change(truth, cv2.INTER_NEAREST)
+        for seed in DAVIS_SEEDS:
+            scores[seed, column] = overlap(mask(folder, work, "--seed", seed)[0], changed)
+    return scores
+
+
+def davis_rows(clips: list[Path], work: Path) -> Iterator[list[object]]:
+    def row(name: str, scores: np.ndarray) -> list[object]:
+        return [name, *("{:.1f} ({})".format(*mean_and_range(each)) for each in scores.T)]
+
+    scores = []
+    for clip in clips:
+        scores.append(clip_scores(clip, work))
+        yield row(clip.name, scores[-1])
+    aside = np.array([clip.name in SET_ASIDE for clip in clips])
+    yield row("Tuned on", np.array(scores)[~aside].mean(0))
+    yield row("Set aside", np.array(scores)[aside].mean(0))
+    yield row("All", np.mean(scores, 0))
+
+
+def speed_row(clips: list[Path], work: Path) -> list[object]:
+    runs = ((len(masks), cost.seconds) for masks, cost in (mask(c / "input", work) for c in clips))
+    frames, seconds = map(sum, zip(*runs, strict=True))
+    return [frames, seconds, frames / seconds]
 
 
 def generated_rows(work: Path) -> Iterator[list[object]]:
@@ -131,8 +158,13 @@ def length_rows(work: Path) -> Iterator[list[object]]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        header = ["Clip", *(f"J, {name.lower()}" for name in CHANGES), "F at the points"]
-        print_table("DAVIS 2016", [*header, "Frames a second"], davis_rows(work))
+        clips = sorted(datasets.folder("davis").iterdir())
+        header = ["Frames", "Seconds", "Frames a second"]
+        print_table("DAVIS 2016, files to files", header, [speed_row(clips, work)])
+        if sys.argv[1:] == ["speed"]:
+            return
+        header = ["Clip", "J", *(f"J, {name.lower()}" for name in CHANGES), "F at the points"]
+        print_table(f"DAVIS 2016 in %, {len(DAVIS_SEEDS)} seeds", header, davis_rows(clips, work))
         header = ["Scene and measure, in %", "Mean", "Range"]
         print_table(f"Generated scenes, {len(SEEDS)} seeds", header, generated_rows(work))
         header = ["Frames", "Objects", "Frames a second", "Peak MB"]

@@ -1,5 +1,6 @@
-"""Motion segmentation on Hopkins 155, beside RSIM."""
+"""Motion segmentation on Hopkins 155, beside RSIM. The argument `speed` gives only the timing."""
 
+import sys
 from collections.abc import Callable, Iterator
 
 import batch
@@ -11,8 +12,7 @@ from common import print_table, timed
 
 CATEGORIES = ("checkerboard", "traffic", "articulated")
 SEEDS = range(5)
-ONE_SETTING = ("--fit", 3e6, "--locality", 8)
-NUCLEAR = ("--low-rank", "nuclear", "--fit", 3e7, "--locality", 8, "--no-refine")
+NUCLEAR = ("--low-rank", "nuclear", "--no-refine")
 
 
 def category(name: str) -> str:
@@ -35,18 +35,16 @@ def category_rows(
 
 
 def row(name: str, cases: list[batch.Case], *options: object) -> list[object]:
-    found, seconds = batch.segment(cases, *options)
-    errors = batch.errors(found, cases)
-    return [name, len(cases), float(errors.mean()), float(np.median(errors)), seconds]
+    runs = [batch.segment(cases, "--seed", seed, *options) for seed in SEEDS]
+    errors = [batch.errors(found, cases).mean() for found, _ in runs]
+    return [name, *batch.mean_and_range(errors), min(seconds for _, seconds in runs)]
 
 
 def model_rows(cases: list[batch.Case]) -> Iterator[list[object]]:
-    yield row("Nuclear norm, one setting, LADMAP", cases, *NUCLEAR, "--solver", "ladmap")
-    yield row("Nuclear norm, one setting, ADMM", cases, *NUCLEAR, "--solver", "admm")
-    yield row("Frobenius form, one setting", cases, *ONE_SETTING, "--no-refine")
-    yield row("+ a second setting, and the choice between them", cases, "--no-refine")
-    yield row("+ refinement by rigid motion (the default)", cases)
-    yield row("Refinement with one setting", cases, *ONE_SETTING)
+    yield row("The default", cases)
+    yield row("Frobenius form, no refinement", cases, "--no-refine")
+    yield row("Nuclear norm, no refinement, ADMM", cases, *NUCLEAR, "--solver", "admm")
+    yield row("Nuclear norm, no refinement, LADMAP", cases, *NUCLEAR, "--solver", "ladmap")
 
 
 def changed_row(
@@ -65,9 +63,20 @@ def main() -> None:
     sequences = list(datasets.hopkins())
     cases: list[batch.Case] = [(path, truth) for path, _, truth in sequences]
     arrays = [(tracks, truth) for _, tracks, truth in sequences]
+    rsim.segment_all(arrays[:20])  # Starts its processes.
     found, seconds = batch.segment(cases)
     peer, peer_seconds = timed(lambda: rsim.segment_all(arrays))
     ours, theirs = batch.errors(found, cases), batch.errors(peer, cases)
+    print_table(
+        "Hopkins 155 as one batch",
+        ["Method", "Mean error %", "Seconds", "Times as fast as RSIM"],
+        [
+            ["lnrsi, reading included", float(ours.mean()), seconds, peer_seconds / seconds],
+            ["RSIM on all cores, reading left out", float(theirs.mean()), peer_seconds, 1.0],
+        ],
+    )
+    if sys.argv[1:] == ["speed"]:
+        return
     print_table(
         "Hopkins 155, k given: error in %",
         ["Category", "Motions", "Sequences", "lnrsi mean", "median", "RSIM mean", "median"],
@@ -77,17 +86,9 @@ def main() -> None:
             [ours, theirs],
         ),
     )
-    print_table(
-        "Hopkins 155 as one batch",
-        ["Method", "Mean error %", "Seconds", "Times as fast as RSIM"],
-        [
-            ["lnrsi, reading included", float(ours.mean()), seconds, peer_seconds / seconds],
-            ["RSIM on one BLAS thread, reading left out", float(theirs.mean()), peer_seconds, 1.0],
-        ],
-    )
 
-    header = ["Sequences", "Mean error %", "Median", "Seconds"]
-    print_table("From the paper's model to the default", ["Model", *header], model_rows(cases))
+    header = ["Mean error %", "Range", "Seconds"]
+    print_table(f"Models, {len(SEEDS)} seeds", ["Model", *header], model_rows(cases))
 
     changes = {
         "Shuffled, scaled and shifted": batch.rearranged,

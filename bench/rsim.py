@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+from joblib import Parallel, delayed
 from scipy.linalg import eigh
-from threadpoolctl import threadpool_limits
 
 EXPONENT = 3.5
 
@@ -51,6 +51,5 @@ def segment(tracks: np.ndarray, k: int) -> np.ndarray:
 
 
 def segment_all(cases: Sequence[tuple[np.ndarray, np.ndarray]]) -> list[np.ndarray]:
-    """Pairs of tracks and labels, which give k. Its small products are fastest on one thread."""
-    with threadpool_limits(1):
-        return [segment(tracks, truth.max() + 1) for tracks, truth in cases]
+    """Pairs of tracks and labels, which give k. A process for each core is the fastest way."""
+    return Parallel(-1)(delayed(segment)(tracks, truth.max() + 1) for tracks, truth in cases)

@@ -1,10 +1,12 @@
 """Background subtraction beside OpenCV's MOG2 and KNN, and a per-pixel median.
 
 The peers' masks are cleaned, and get the better of their settings on each set of clips. OpenCV's
-models start empty, so they see the first frames once before they are scored.
+models start empty, so they see the first frames once before they are scored; that is not
+timed. The argument `speed` gives only the timings.
 """
 
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -79,7 +81,8 @@ def real_rows(highway: Clip) -> Iterator[list[object]]:
 
 def nuisance_rows() -> Iterator[list[object]]:
     for kind in scenes.FIXED_CAMERA_SCENES:
-        yield row(kind, f_measures(scenes.fixed_camera(kind, seed=seed) for seed in SCENE_SEEDS))
+        scores = f_measures(scenes.fixed_camera(kind, seed=seed) for seed in SCENE_SEEDS)
+        yield [*row(kind, scores), f"{scores[:, 0].min():.3f} to {scores[:, 0].max():.3f}"]
 
 
 def opencv_job(name: str, frames: Iterable[np.ndarray], output: Path | None = None) -> None:
@@ -120,22 +123,24 @@ def length_rows(clip: Path, work: Path) -> Iterator[list[object]]:
 
 def main() -> None:
     clip = datasets.folder("cdnet_highway") / "input"
-    truth = scenes.read_images(clip.with_name("groundtruth"))
-    highway = scenes.read_images(clip, cv2.IMREAD_COLOR), truth
-    print_table("Real clips, F-measure", ["Clip", "lnrsi", *PEERS], real_rows(highway))
-    print_table(
-        f"Generated scenes, mean F-measure of {len(SCENE_SEEDS)} seeds",
-        ["Nuisance", "lnrsi", *PEERS],
-        nuisance_rows(),
-    )
     with tempfile.TemporaryDirectory() as folder:
         print_table(
             "Time to cleaned masks",
             ["Clip", "Job", "Seconds", *(f"{name} / ours" for name in OPENCV)],
             speed_rows([clip, *sorted(datasets.folder("sbi").glob("*.mp4"))], Path(folder)),
         )
+        if sys.argv[1:] == ["speed"]:
+            return
         rows = length_rows(clip, Path(folder))
         print_table("Highway, repeated", ["Frames", "Seconds", "Peak MB"], rows)
+    truth = scenes.read_images(clip.with_name("groundtruth"))
+    highway = scenes.read_images(clip, cv2.IMREAD_COLOR), truth
+    print_table("Real clips, F-measure", ["Clip", "lnrsi", *PEERS], real_rows(highway))
+    print_table(
+        f"Generated scenes, mean F-measure of {len(SCENE_SEEDS)} seeds",
+        ["Nuisance", "lnrsi", *PEERS, "Our range"],
+        nuisance_rows(),
+    )
 
 
 if __name__ == "__main__":
