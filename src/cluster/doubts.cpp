@@ -77,7 +77,17 @@ void record_doubts(const Labels& labels, const VectorF& confidence, int k, const
   }
   summary.agreement = agreement;
 
-  const std::vector<GroupCount>& counts = summary.k_candidates;
+  if (cut.spectrum && cut.spectrum->convergence.status > Status::planned_stop) {
+    summary.warn(WarningKind::convergence,
+                 text("the eigen-solver did not converge (residual ",
+                      cut.spectrum->convergence.primal_residual, "); try --cut tree"));
+  }
+}
+
+void record_counts(const std::vector<GroupCount>& counts, Summary& summary) {
+  if (counts.empty()) return;
+  summary.k_candidates = counts;
+  const int k = counts[0].k;
   if (k == 1 && counts.size() > 1) {
     summary.notes.push_back(text(
         "the points divide no better than one plain cloud would; to divide them anyway, try -k ",
@@ -88,13 +98,9 @@ void record_doubts(const Labels& labels, const VectorF& confidence, int k, const
            std::abs(std::log(1.0 * count.k / k)) >= std::log(kOtherCount);
   });
   if (rival != counts.end()) {
-    warn("the number of groups is uncertain: ", rival->k, " fits almost as well as ", k,
-         "; compare the levels of --tree, or give -k");
-  }
-  if (cut.spectrum && cut.spectrum->convergence.status > Status::planned_stop) {
-    summary.warn(WarningKind::convergence,
-                 text("the eigen-solver did not converge (residual ",
-                      cut.spectrum->convergence.primal_residual, "); try --cut tree"));
+    summary.warn(WarningKind::groups,
+                 text("the number of groups is uncertain: ", rival->k, " fits almost as well as ",
+                      k, "; compare the levels of --tree, or give -k"));
   }
 }
 

@@ -79,13 +79,14 @@ void add_graphs(CutGraph& cut, Graph& representation, const Nodes& nodes, int k,
     vectors.conservativeResizeLike(MatrixF::Zero(vectors.rows(), columns));
   result.embedding = spread_rows(MatrixF(vectors.leftCols(columns)), nodes.of_point, 0);
   vectors.resize(0, 0);
-  const bool in_order =
-      nodes.count() == std::ssize(nodes.of_point) && std::ranges::is_sorted(nodes.first);
-  take_over(result.representation,
-            in_order ? std::move(representation) : on_input(representation, nodes, false));
+  if (nodes.count() == std::ssize(nodes.of_point) && std::ranges::is_sorted(nodes.first)) {
+    result.representation.swap(representation);
+    result.affinity.swap(cut.graph.affinity);
+    return;
+  }
+  take_over(result.representation, on_input(representation, nodes, false));
   Graph().swap(representation);
-  take_over(result.affinity,
-            in_order ? std::move(cut.graph.affinity) : on_input(cut.graph.affinity, nodes, true));
+  take_over(result.affinity, on_input(cut.graph.affinity, nodes, true));
 }
 
 /// The known groups keep their numbers, and new ones follow the largest of those.
@@ -190,7 +191,7 @@ Candidate leader_of(const std::vector<Evidence>& evidence) {
 }
 
 void finish(Finishing finishing, ClusterResult& result) {
-  auto& [trial, input, evidence, options, coding, own_representation] = finishing;
+  auto& [trial, input, evidence, counts, options, coding, own_representation] = finishing;
   Summary& summary = result.summary;
   std::optional<Stage> stage(std::in_place, "refine", summary);
   const int k = evidence[0].k;
@@ -224,9 +225,9 @@ void finish(Finishing finishing, ClusterResult& result) {
   const VectorF confidence =
       confidence_in(labels, verdict.support(near.nodes.first), cut.graph.affinity);
   // Subspaces that meet look like one cloud to plain neighbours, and known labels need no gap.
-  const bool may_be_plain =
-      !finds_subspaces(leader) && known.count == 0 && summary.k_candidates.empty();
+  const bool may_be_plain = !finds_subspaces(leader) && known.count == 0 && counts.empty();
   record_doubts(labels, confidence, k, view, cut, may_be_plain, trial.seed, summary);
+  record_counts(counts, summary);
 
   const Nodes nodes = Nodes::from(input.spread(near.nodes.of_point), near.nodes.count());
   result.labels = nodes.spread(labels);

@@ -26,6 +26,7 @@ struct Finishing {
   Trial& trial;
   const Nodes& input;  ///< Which of the trial's points each row of the input is.
   const std::vector<Evidence>& evidence;
+  const std::vector<GroupCount>& counts;  ///< Empty if k was given.
   const ClusterOptions& options;
   /// For points: the map to the leader's space, less that space. A given graph has none.
   std::optional<PointCoding> coding;

@@ -119,7 +119,7 @@ class Planner {
     plan_->coding.map.space = trial.view(leader_of(evidence))->space;
     plan_->coding.local = find_graph("even").settings(plan_->coding.map.space.metric, n_ / plan_->k,
                                                       options_.parameters);
-    finish({trial, input_, evidence, options_, plan_->coding}, result);
+    finish({trial, input_, evidence, plan_->counts, options_, plan_->coding}, result);
     return std::move(plan_);
   }
 
@@ -227,10 +227,10 @@ class Planner {
     if (!k_) {
       const GroupCounts found = count_groups_of_points(
           trial, kind, bearable(for_counting(kind), true), [&] { return levelled_space(); });
-      plan_->summary.k_candidates = found.counts;
+      plan_->summary.k_candidates = plan_->counts = found.counts;
       plan_->recount = !found.plain;
     }
-    plan_->k = k_ ? *k_ : plan_->summary.k_candidates[0].k;
+    plan_->k = k_ ? *k_ : plan_->counts[0].k;
     const Known known = known_on(input_, options_);
     Weighing weighing(trial, plan_->k, options_.cut);
     if (!is_whole() && rounds_.size() == 1 && rounds_[0].size() == 1 && known.count == 0) {
@@ -343,19 +343,16 @@ class Planner {
   bool clear_ = false;
 };
 
-/// Groups that are too small to show in a sample show among all points.
-int recounted(const FittedPlan& plan, Trial& trial, const View& view, Summary& summary) {
-  if (summary.k_candidates.empty()) return plan.k;
+/// Groups that are too small or too close to show in a sample show among all points.
+std::vector<GroupCount> recounted(const FittedPlan& plan, Trial& trial, const View& view) {
+  if (plan.counts.empty()) return {};
   const Graph even = trial.build(view, "even", plan.k).affinity;
-  if (!plan.recount) {
-    const Labels pieces = connected_components(even).labels;
-    if (count_groups(pieces) <= 2 * plan.k ||
-        count_groups(without_islands(pieces, count_groups(pieces))) <= 2 * plan.k)
-      return plan.k;
-  }
-  summary.k_candidates =
+  const Labels pieces = connected_components(even).labels;
+  const bool in_pieces = count_groups(without_islands(pieces, count_groups(pieces))) > 2 * plan.k;
+  if (!plan.recount && !in_pieces) return plan.counts;
+  const auto counts =
       count_by_trees(even, trial.build(view, "ranked", plan.k).affinity, trial.seed);
-  return summary.k_candidates[0].k;
+  return in_pieces || counts[0].score > plan.counts[0].score ? counts : plan.counts;
 }
 
 }  // namespace
@@ -422,8 +419,9 @@ void finish_plan(const FittedPlan& plan, Neighbourhoods near, const ClusterOptio
   Trial trial([&](const Candidate&) { return view; }, input.count(), options.parameters,
               options.seed);
   std::vector<Evidence> evidence;
+  const std::vector<GroupCount> counts = recounted(plan, trial, *view);
   if (options.like.empty()) {
-    Weighing weighing(trial, recounted(plan, trial, *view, result.summary), options.cut);
+    Weighing weighing(trial, counts.empty() ? plan.k : counts[0].k, options.cut);
     for (const auto& [doubt, comparison] : plan.comparisons) {
       if (doubt < weighing.least_doubt() * kRivalDoubt) weighing.compare({comparison});
     }
@@ -447,7 +445,7 @@ void finish_plan(const FittedPlan& plan, Neighbourhoods near, const ClusterOptio
   stage.reset();
   PointCoding coding = plan.coding;
   coding.searched = 0;
-  finish({trial, input, evidence, options, std::move(coding)}, result);
+  finish({trial, input, evidence, counts, options, std::move(coding)}, result);
 }
 
 void record_features(const PointMap& map, bool has_missing, const ClusterOptions& options,

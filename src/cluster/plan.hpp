@@ -17,7 +17,8 @@ struct FittedPlan {
   float resolution = 0;
   Index sample = 0;
   int k = 0;
-  bool recount = false;  ///< Whether all the points may show another number of groups.
+  std::vector<GroupCount> counts;  ///< Empty if k was given.
+  bool recount = false;            ///< Whether all the points may show another number of groups.
   std::vector<Evidence> evidence;
   /// What to run on all points, in order, each with its doubt on the sample.
   std::vector<std::pair<double, Comparison>> comparisons;

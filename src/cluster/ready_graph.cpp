@@ -48,23 +48,26 @@ void cut_ready_graph(const std::shared_ptr<View>& view, const Nodes& input,
   const Index n = std::ssize(input.of_point);
   Trial trial = Trial::of_graph(view, options.seed);
   std::optional<int> k = checked_k(options, n);
+  std::vector<GroupCount> counts;
+  std::vector<Evidence> evidence;
   if (!k) {
     const Positions positions = view->positions();
-    summary.k_candidates = count_groups_of_graph(view->graphs[""].graph.affinity,
-                                                 coding ? &positions : nullptr, options.seed);
-    k = summary.k_candidates[0].k;
+    counts = count_groups_of_graph(view->graphs[""].graph.affinity, coding ? &positions : nullptr,
+                                   options.seed);
+    k = counts[0].k;
   }
   if (options.like.empty()) {
     Weighing weighing(trial, *k, cut);
     weighing.compare({comparison_of_cuts(cut)});
-    summary.candidates = weighing.evidence();
-    if (!options.known.empty()) steer_by_known(trial, known_on(input, options), summary.candidates);
+    evidence = weighing.evidence();
+    if (!options.known.empty()) steer_by_known(trial, known_on(input, options), evidence);
   } else {
-    summary.candidates = replayed(trial, options.like, *k);
+    evidence = replayed(trial, options.like, *k);
   }
-  for (Evidence& one : summary.candidates) one.points = n;
+  for (Evidence& one : evidence) one.points = n;
   stage.reset();
-  finish({trial, input, summary.candidates, options, std::move(coding), &representation}, result);
+  summary.candidates = evidence;
+  finish({trial, input, evidence, counts, options, std::move(coding), &representation}, result);
 }
 
 }  // namespace lnrsi

@@ -47,6 +47,11 @@ constexpr Panel kLocal{
     0, 2, {{{"even", "spectral"}, {"even", "tree"}, {"fitted", "tree"}, {"ranked", "tree"}}}};
 /// Among many points a second graph is opinion enough.
 constexpr Panel kLocalOfMany{0, 2, {{{"even", "spectral"}, {"even", "tree"}, {"ranked", "tree"}}}};
+/// In handwriting, one writer's habit makes a tight clump, which average linkage would keep apart.
+constexpr Panel kWriting{
+    0, 2, {{{"even", "spectral"}, {"even", "tree"}, {"ranked", "modularity"}, {"ranked", "tree"}}}};
+constexpr Panel kWritingOfMany{
+    0, 2, {{{"even", "spectral"}, {"ranked", "modularity"}, {"ranked", "tree"}}}};
 /// Groups that each lie about a centre.
 constexpr Panel kClouds{
     1, 1, {{{"broad", "tree"}, {"fitted", "modularity"}, {"ranked", "tree"}, {"", "kmeans"}}}};
@@ -81,8 +86,8 @@ constexpr std::array kRows{
     Row{0, "euclidean", 0, &kLocal,
         [](auto& is) { return plain(is) || (is.wide && !is.unit_length); }},
     Row{0, "rescaled", 0, &kLocal, [](auto& is) { return is.narrow && !is.one_unit; }},
-    Row{0, "cosine", 0, &kLocal,
-        [](auto& is) { return is.strokes || (is.wide && is.unit_length); }},
+    Row{0, "cosine", 0, &kLocal, [](auto& is) { return is.wide && is.unit_length; }},
+    Row{0, "cosine", 0, &kWriting, [](auto& is) { return is.strokes; }},
     Row{0, "angular", 0, &kLocal, signless},
     Row{0, "angular", 0, &kMeeting, [](auto& is) { return is.flat; }},
     Row{0, "whitened", 8, &kMeeting, [](auto& is) { return is.flat; }},
@@ -280,7 +285,9 @@ Comparison comparison_of_cuts(const std::optional<std::string>& cut) {
 }
 
 Comparison local_comparison(const Candidate& space, const ClusterOptions& options) {
-  Comparison comparison = comparison_in(space.space, space.whitening, kLocalOfMany);
+  Comparison comparison =
+      comparison_in(space.space, space.whitening,
+                    options.features == Features::strokes ? kWritingOfMany : kLocalOfMany);
   narrow_to(comparison, options.graph, options.cut);
   return comparison;
 }
