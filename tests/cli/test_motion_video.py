@@ -62,6 +62,12 @@ def test_a_real_animal_and_the_points_on_it(lnrsi, data):
     assert masks.point_f_measure(np.load("tracks.npy"), labels, truth) >= 0.9
 
 
+def test_people_who_fill_a_fixed_cameras_view(lnrsi, data):
+    frames = [*scenes.read_video(data / "sbi" / "Board.mp4")][30:80]
+    truth = np.load(data / "sbi" / "Board.npz")["masks"][30:80]
+    assert scenes.f_measure(masks_of(lnrsi, frames)[0] > 0, truth) > 0.85
+
+
 def test_each_shot_is_on_its_own(lnrsi, card):
     other = moving_scenes.crossing([(2, -2)], frames=8, size=(240, 160), seed=1)
     frames, owners = map(np.concatenate, zip(card, other, strict=True))

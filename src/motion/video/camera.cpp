@@ -79,7 +79,8 @@ MatrixF nearer_along_the_field(const MatrixF& speeds, const MatrixF& field) {
 
 }  // namespace
 
-CameraFit fit_camera(const Cells& cells, const MatrixF& trajectories, Index ahead) {
+CameraFit fit_camera(const Cells& cells, const MatrixF& trajectories, Index ahead,
+                     bool is_at_rest) {
   // Lengths are then root-mean-square speeds.
   const Index columns = trajectories.cols();
   const float unit = std::sqrt(columns / 2.0F);
@@ -110,6 +111,7 @@ CameraFit fit_camera(const Cells& cells, const MatrixF& trajectories, Index ahea
     const Eigen::ArrayX<bool> is_sideways = (own - sideways).rowwise().squaredNorm().array() <
                                             (own - outwards).rowwise().squaredNorm().array();
     scene = is_sideways.replicate(1, count).select(sideways, outwards);
+    if (is_at_rest) scene.setZero();
     straying = straying.cwiseMin((own - scene).rowwise().norm() / share);
   }
   return {field.speeds * unit, std::move(straying), field.noise};

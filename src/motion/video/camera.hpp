@@ -12,7 +12,9 @@ struct CameraFit {
 };
 
 /// The trajectories of a still scene lie near a subspace of smooth fields, and whatever stands out
-/// in depth adds one direction to it. The first `ahead` columns run forwards in time.
-[[nodiscard]] CameraFit fit_camera(const Cells& cells, const MatrixF& trajectories, Index ahead);
+/// in depth adds one direction to it. The first `ahead` columns run forwards in time. A camera
+/// at rest sees neither, so that no large object can pass for them.
+[[nodiscard]] CameraFit fit_camera(const Cells& cells, const MatrixF& trajectories, Index ahead,
+                                   bool is_at_rest);
 
 }  // namespace lnrsi

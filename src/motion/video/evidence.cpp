@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <vector>
 
+#include "linalg/quantile.hpp"
 #include "motion/video/camera.hpp"
+#include "motion/video/field.hpp"
 #include "motion/video/following.hpp"
 
 namespace lnrsi {
@@ -50,6 +53,32 @@ std::pair<Eigen::ArrayXf, Eigen::ArrayXf> warp_errors(const Views& views, Index 
   return {as_scene.means(), (gaps == way).select(by_flow, as_traced.means())};
 }
 
+/// Whether more of the picture keeps its pixels than changes them, and does not even creep.
+bool is_camera_at_rest(const Views& views, Index position) {
+  const View& view = views[position];
+  const int way = view.traced.ahead >= view.traced.behind ? 1 : -1;
+  const int reach = view.traced.reach(way);
+  const WorkingPicture& other = views[position + way * reach].picture;
+  WarpErrors as_still(view.cells.count());
+  for_each_sample(view, [&](Index cell, const Place&, Index pixel) {
+    as_still.add(cell, view.picture.colour(pixel), other.colour(pixel));
+  });
+  const Eigen::ArrayXf changes = as_still.means();
+  const Eigen::ArrayXf weights = outwardness(view.cells) + kMiddleWeight;
+  float lead = 0;
+  std::vector<float> speeds;
+  for (Index cell = 0; cell < changes.size(); ++cell) {
+    // A plain cell would look the same wherever it went, so it has no vote.
+    if (changes[cell] < view.cells.slopes.row(cell).sum()) {
+      lead += weights[cell];
+      speeds.push_back(view.traced.displacement(cell, way * reach).norm() / reach);
+    }
+    if (changes[cell] > 2 * view.flow_errors(cell, way > 0 ? 0 : 1) + kWarpNoise)
+      lead -= weights[cell];
+  }
+  return lead > 0 && quantile_in_place(speeds, 0.25) < kLeastConvincing;
+}
+
 }  // namespace
 
 float best_split(VectorF values) {
@@ -76,7 +105,8 @@ void weigh_evidence(Views& views, Index position) {
   view.defiance = view.evidence.setZero(count);
   view.velocities.setZero(count, 2);
   if (view.traced.speeds.cols() == 0) return;
-  CameraFit fit = fit_camera(view.cells, view.traced.speeds, 2 * view.traced.ahead);
+  CameraFit fit = fit_camera(view.cells, view.traced.speeds, 2 * view.traced.ahead,
+                             is_camera_at_rest(views, position));
   const Eigen::ArrayXf odds = (fit.straying / convincing_straying(fit)).array().square();
   view.defiance = odds / (1 + odds);
   view.scene = {view.traced.ahead, view.traced.behind, std::move(fit.trajectories)};

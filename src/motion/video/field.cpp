@@ -20,8 +20,6 @@ constexpr float kFieldStiffness = 1e-3F;
 constexpr float kSceneTolerance = 5;
 /// With this slope of brightness, a cell's flow gets half of the full trust.
 constexpr float kHalfTrustedSlope = 2;
-/// The weight of the picture's middle, where objects tend to be. Its rim has 1.
-constexpr float kMiddleWeight = 0.025F;
 /// No flow is surer than this, in pixels.
 constexpr float kLeastFlowNoise = 0.002F;
 

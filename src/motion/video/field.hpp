@@ -4,6 +4,9 @@
 
 namespace lnrsi {
 
+/// The weight of the picture's middle, where objects tend to be. Its rim has 1.
+inline constexpr float kMiddleWeight = 0.025F;
+
 /// Motion that changes smoothly across the picture, as that of the ground and walls does.
 struct SmoothField {
   MatrixF speeds;   ///< At each cell.
