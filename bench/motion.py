@@ -34,8 +34,8 @@ def category_rows(
             yield [kind, k, chosen.sum(), *figures]
 
 
-def row(name: str, cases: list[batch.Case], *options: object) -> list[object]:
-    runs = [batch.segment(cases, "--seed", seed, *options) for seed in SEEDS]
+def row(name: str, cases: list[batch.Case], *options: object, seeds: range = SEEDS) -> list[object]:
+    runs = [batch.segment(cases, "--seed", seed, *options) for seed in seeds]
     errors = [batch.errors(found, cases).mean() for found, _ in runs]
     return [name, *batch.mean_and_range(errors), min(seconds for _, seconds in runs)]
 
@@ -44,7 +44,7 @@ def model_rows(cases: list[batch.Case]) -> Iterator[list[object]]:
     yield row("The default", cases)
     yield row("Frobenius form, no refinement", cases, "--no-refine")
     yield row("Nuclear norm, no refinement, ADMM", cases, *NUCLEAR, "--solver", "admm")
-    yield row("Nuclear norm, no refinement, LADMAP", cases, *NUCLEAR, "--solver", "ladmap")
+    yield row("The same by LADMAP, one seed", cases, *NUCLEAR, "--solver", "ladmap", seeds=range(1))
 
 
 def changed_row(
