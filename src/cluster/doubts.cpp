@@ -4,11 +4,13 @@
 #include <cmath>
 #include <iomanip>
 
+#include "base/groups.hpp"
 #include "base/job.hpp"
 #include "base/text.hpp"
 #include "cluster/ending.hpp"
 #include "cuts/communities.hpp"
 #include "linalg/sparse.hpp"
+#include "select/lines.hpp"
 #include "select/plainness.hpp"
 
 namespace lnrsi {
@@ -26,6 +28,9 @@ constexpr double kOtherCount = 1.5;
 constexpr double kRivalScore = 0.97;
 constexpr std::size_t kSizesListed = 8;
 
+/// Groups of a few distinct points must have their neighbours in other groups.
+bool are_tiny(const Labels& labels) { return 4 * Index{count_groups(labels)} > std::ssize(labels); }
+
 std::string describe_pieces(const std::vector<Index>& sizes) {
   std::string list;
   for (std::size_t i = 0; i < std::min(kSizesListed, sizes.size()); ++i)
@@ -37,6 +42,7 @@ std::string describe_pieces(const std::vector<Index>& sizes) {
 }  // namespace
 
 VectorF confidence_in(const Labels& labels, const VectorF& support, const Graph& affinity) {
+  if (are_tiny(labels)) return support;
   // A point amid doubtful neighbours is doubtful itself.
   const VectorF own = support.cwiseProduct(staying_shares(affinity, labels));
   VectorF confidence = own;
@@ -60,13 +66,20 @@ void record_doubts(const Labels& labels, const VectorF& confidence, int k, const
   double agreement = confidence.size() > 0 ? confidence.cast<double>().mean() : 1;
   const Division division = division_of(cut.graph.affinity, labels);
   const bool apart =
-      k == 1 || k * 4 > std::ssize(labels) || division.leaving <= kSurelyApart * division.by_chance;
+      k == 1 || are_tiny(labels) || division.leaving <= kSurelyApart * division.by_chance;
+  const auto is_one_plane = [&] {
+    return k > 1 && k <= kMostCountedLines && cut.piece_sizes.size() == 1 &&
+           count_lines(view.positions(), seed) == 1;
+  };
+  const auto is_plain = [&] {
+    return !apart && may_be_plain && k <= kMostPlainGroups && view.near.size() > 0 &&
+           are_plain(view.positions(), Labels(labels.size()), k, seed);
+  };
   if (cut.shattered && k > 1) {
     warn("the graph falls into ", describe_pieces(cut.piece_sizes), ", which were merged into ", k,
          " groups by ", view.near.size() > 0 ? "nearness" : "size", "; try -k ",
          cut.piece_sizes.size(), ", or link each point to more neighbours");
-  } else if (!apart && may_be_plain && k <= kMostPlainGroups && view.near.size() > 0 &&
-             are_plain(view.positions(), Labels(labels.size()), k, seed)) {
+  } else if (is_one_plane() || is_plain()) {
     agreement = std::min(agreement, kLowAgreement) / 2;
     warn("the points show no clear split into ", k,
          " groups: one plain cloud would divide as well; try other features, or leave out -k");

@@ -423,7 +423,8 @@ void finish_plan(const FittedPlan& plan, Neighbourhoods near, const ClusterOptio
   if (options.like.empty()) {
     Weighing weighing(trial, counts.empty() ? plan.k : counts[0].k, options.cut);
     for (const auto& [doubt, comparison] : plan.comparisons) {
-      if (doubt < weighing.least_doubt() * kRivalDoubt) weighing.compare({comparison});
+      if (doubt < weighing.least_doubt() * kRivalDoubt || weighing.is_promising(comparison))
+        weighing.compare({comparison});
     }
     evidence = weighing.evidence();
     if (!options.known.empty())

@@ -252,7 +252,9 @@ int SpaceSample::bearable_whitening(int wanted) {
       found < std::min<Index>({points.rows(), points.cols(), rank.value_or(kAngularDirections)});
   const Index level = std::min<Index>(
       {wanted, found, low_rank ? found : points.rows() / kPointsPerWhitenedDirection});
-  return level < kLeastWhitening ? 0 : static_cast<int>(level);
+  if (level < kLeastWhitening) return 0;
+  // A spectrum that is level already gains nothing.
+  return rays().values[0] < 2 * rays().values[level - 1] ? 0 : static_cast<int>(level);
 }
 
 const SpaceKind& find_space(std::string_view name) { return named_row(kSpaces, "space", name); }

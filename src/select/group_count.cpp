@@ -14,8 +14,8 @@
 #include "cuts/spectral/components.hpp"
 #include "cuts/spectral/gaps.hpp"
 #include "linalg/kmeans.hpp"
-#include "linalg/principal.hpp"
 #include "lnrsi/score.hpp"
+#include "select/lines.hpp"
 #include "select/plainness.hpp"
 
 namespace lnrsi {
@@ -36,9 +36,6 @@ constexpr double kWeakLevel = 0.72;
 constexpr double kWhitenedShare = 0.7;
 /// Noise alone scores up to about two thirds of this.
 constexpr double kLeastWhitenedLevel = 0.33;
-/// Directions lie in one plane if no third has this share of the second's spread.
-constexpr double kOutOfPlane = 0.1;
-constexpr double kClearFall = 1.35;
 /// From this evidence on, the spectrum's gap gives the number of subspaces.
 constexpr double kClearGap = 2;
 constexpr double kGapTolerance = 3e-3;
@@ -175,29 +172,6 @@ std::vector<GroupCount> count_by_gap(const Graph& graph, std::uint64_t seed) {
   return counts;
 }
 
-bool lies_in_a_plane(const MatrixF& directions, std::uint64_t seed) {
-  const Vector spreads = principal_directions(directions, 3, seed).values;
-  return spreads.size() < 3 || spreads[2] < kOutOfPlane * spreads[1];
-}
-
-/// The directions of a plane make a ring, whose spectrum has gaps of its own. Lines show instead
-/// as a sudden fall in the mean angle to the nearest of k, which otherwise goes as 1 / k.
-std::vector<GroupCount> count_lines(const MatrixF& directions, std::uint64_t seed) {
-  std::map<int, double> falls;
-  double before = 0;
-  for (int k = 1; k <= std::min<Index>(kAssumedGroups, directions.rows() / kAssumedGroups); ++k) {
-    const KMeans lines = kmeans(directions, k, {.ignore_sign = true, .seed = seed});
-    double spread = 1e-6;
-    for (Index i = 0; i < directions.rows(); ++i) {
-      spread += k * std::sqrt(squared_distance(
-                        directions.row(i), lines.centres.row(lines.labels[i]), Metric::angular));
-    }
-    if (before > kClearFall * spread) falls[k] = before / spread;
-    before = spread;
-  }
-  return falls.empty() ? std::vector<GroupCount>() : best_first(falls);
-}
-
 /// On subspaces the spectrum has a clear gap, and no cloud has a centre.
 std::vector<GroupCount> count_subspaces(Trial& trial, const std::vector<Comparison>& comparisons) {
   std::vector<GroupCount> best;
@@ -210,8 +184,10 @@ std::vector<GroupCount> count_subspaces(Trial& trial, const std::vector<Comparis
         view.near.size() < kAssumedGroups * kAssumedGroups) {
       return {{static_cast<int>(std::max<Index>(1, view.near.size())), kClearGap}};
     }
-    if (best.empty() && lies_in_a_plane(view.near.points, trial.seed))
-      return count_lines(view.near.points, trial.seed);
+    if (const auto lines = count_lines(view.positions(), trial.seed); lines && best.empty()) {
+      if (*lines > 1) best.push_back({*lines, kClearGap});
+      return best;
+    }
     auto counts = count_by_gap(trial.build(view, candidate.graph, 2).affinity, trial.seed);
     if (best.empty() || counts[0].score > best[0].score) best = std::move(counts);
     if (best[0].score > 2 * kClearGap) break;

@@ -82,13 +82,14 @@ constexpr bool wide(const DataKind& is) { return is.wide; }
 constexpr bool sparse(const DataKind& is) { return is.sparse; }
 constexpr bool signless(const DataKind& is) { return is.signless; }
 
+/// The earlier row wins a tie.
 constexpr std::array kRows{
+    Row{0, "angular", 0, &kLocal, signless},
     Row{0, "euclidean", 0, &kLocal,
         [](auto& is) { return plain(is) || (is.wide && !is.unit_length); }},
     Row{0, "rescaled", 0, &kLocal, [](auto& is) { return is.narrow && !is.one_unit; }},
     Row{0, "cosine", 0, &kLocal, [](auto& is) { return is.wide && is.unit_length; }},
     Row{0, "cosine", 0, &kWriting, [](auto& is) { return is.strokes; }},
-    Row{0, "angular", 0, &kLocal, signless},
     Row{0, "angular", 0, &kMeeting, [](auto& is) { return is.flat; }},
     Row{0, "whitened", 8, &kMeeting, [](auto& is) { return is.flat; }},
     Row{1, "euclidean", 0, &kCurves,

@@ -26,6 +26,8 @@ constexpr double kLeakCost = 0.03;
 constexpr Index kComparedPoints = 20000;
 /// k-means decides alone if it cuts under this share of the weight that the consensus cuts.
 constexpr double kFarCleaner = 0.2;
+/// Or under this share of all the weight, where the consensus spends a group on an outlier.
+constexpr double kCleanLeak = 0.02;
 /// Fewer points than this are outliers rather than a group.
 constexpr Index kLeastGroup = 3;
 
@@ -50,7 +52,11 @@ void prefer_tighter_and_cleaner(Trial& trial, std::vector<Evidence>& evidence, i
   };
   const Labels& labels = trial.labels(means->candidate);
   if (std::ranges::min(group_sizes(labels, k)) < kLeastGroup) return;
-  if (leaving(labels) >= kFarCleaner * leaving(consensus_of(votes_in(trial, evidence)))) return;
+  const Labels consensus = consensus_of(votes_in(trial, evidence));
+  const bool has_stray_group = std::ranges::min(group_sizes(consensus, k)) < kLeastGroup;
+  if (leaving(labels) >=
+      std::max(kFarCleaner * leaving(consensus), has_stray_group ? kCleanLeak : 0))
+    return;
   for (Evidence& one : evidence) one.weight = &one == &*means ? 1 : 0;
 }
 
@@ -112,6 +118,15 @@ Hearing Weighing::hear(const Comparison& comparison) {
   return hearing;
 }
 
+bool Weighing::is_promising(const Comparison& comparison) {
+  const auto quick = std::ranges::find(comparison.candidates, "", &Candidate::graph);
+  if (quick == comparison.candidates.end() || evidence_.empty() || least_doubt() <= kClearDoubt)
+    return false;
+  trial_.run({*quick}, k_);
+  return 1 - shared_information(trial_.labels(*quick), trial_.labels(evidence_[0].candidate)) <
+         least_doubt();
+}
+
 double Weighing::least_doubt() const {
   double least = std::numeric_limits<double>::infinity();
   for (const Hearing& hearing : hearings_) least = std::min(least, hearing.doubt());
@@ -141,6 +156,8 @@ Verdict verdict_from(Trial& trial, const std::vector<Evidence>& evidence) {
   // A minority's dissent is worth hearing, even where it cannot change a label.
   for (Vote& vote : votes) vote.weight = std::sqrt(vote.weight);
   VectorF support = support_for(labels, votes);
+  // A cut that won alone has only its witnesses' word for it.
+  if (votes.size() == 1) support *= static_cast<float>(heaviest(evidence).agreement);
   return {std::move(labels), std::move(support)};
 }
 

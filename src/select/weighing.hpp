@@ -18,6 +18,9 @@ class Weighing {
   /// Returns the doubt of each comparison: the mean over its cuts.
   std::vector<double> compare(std::vector<Comparison> comparisons);
 
+  /// Whether its cut that needs no graph, if it has one, agrees with those compared so far.
+  [[nodiscard]] bool is_promising(const Comparison& comparison);
+
   /// Whether some cuts agree so well that more would add nothing.
   [[nodiscard]] bool is_clear() const;
   /// Whether some agree far better than the first.

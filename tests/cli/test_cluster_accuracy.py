@@ -18,11 +18,13 @@ def error_of(lnrsi, points, truth, *options):
 @pytest.mark.parametrize(
     ("load", "options", "most"),
     [
-        (datasets.usps, ["--features", "strokes"], 2),
-        (datasets.mnist, ["--features", "strokes"], 2.3),
-        (datasets.yale_b, [], 9),
-        (datasets.orl, [], 24),
-        (datasets.coil20, [], 15),
+        (datasets.usps, ["--features", "strokes"], 1.2),
+        (datasets.mnist, ["--features", "strokes"], 1.2),
+        (datasets.usps, [], 4),
+        (datasets.mnist, [], 3.3),
+        (datasets.yale_b, [], 5),
+        (datasets.orl, [], 17),
+        (datasets.coil20, [], 1),
     ],
 )
 def test_error_on_public_data(lnrsi, data, load, options, most):
