@@ -41,5 +41,5 @@ def ablated_labels(points: np.ndarray, k: int) -> list[np.ndarray]:
         if without == "low-rank term":
             affinity = z + z.T
         np.fill_diagonal(affinity, 0)
-        found.append(cluster(affinity, k, "--precomputed").labels)
+        found.append(cluster(affinity, k, "--precomputed --cut spectral").labels)
     return found

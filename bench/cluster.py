@@ -1,105 +1,83 @@
-"""`lnrsi cluster` beside scikit-learn: error, time and memory on the same features and threads.
+"""The default on handwriting, generated subspaces, shapes and a cube, beside peers.
 
-Our times are of the whole process, reading included; scikit-learn's are of the fit alone.
---full adds the raw pixels of all 70,000 MNIST and Fashion-MNIST images, on which the peer is slow.
+Our times are of the whole command, reading included. A peer's is its fit on ready-made features.
 """
 
-import sys
 import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
 import datasets
 import lnrsi
 import numpy as np
-from common import error, print_table, run_lnrsi
-from peers import run_peer, run_spectral
-from sklearn import datasets as bundled
+from common import error, print_table, run_lnrsi, timed, with_range
+from genieclust import Genie
+from prepared_peers import kmeans, prepared, spectral
+from shapes import shapes
 from sklearn.metrics import roc_auc_score
 
 SCRATCH = tempfile.TemporaryDirectory()
+SEEDS = range(3)
+# On MNIST the seed decides whether the crossed sevens join the twos, so three would mislead.
+HANDWRITING_SEEDS = range(16)
 Row = list[object]
 
 
-def saved(points: np.ndarray, name: str = "points") -> Path:
-    path = Path(SCRATCH.name) / f"{name}.npy"
+def saved(points: np.ndarray) -> Path:
+    path = Path(SCRATCH.name) / "points.npy"
     np.save(path, points.astype(np.float32))
     return path
 
 
-def cell(labels: np.ndarray, truth: np.ndarray, seconds: float, peak_mb: float) -> str:
-    return f"{error(labels, truth):.2f}, {seconds:.2f} s, {peak_mb:.0f} MB"
+def ours(points: np.ndarray, truth: np.ndarray, *options: object, seeds: range = SEEDS) -> Row:
+    line = ["cluster", saved(points), "-k", len(set(truth)), *options]
+    runs = [run_lnrsi(*line, "--seed", seed) for seed in seeds]
+    costs = np.mean([[cost.seconds, cost.peak_mb] for *_, cost in runs], axis=0)
+    return [with_range([error(labels, truth) for labels, *_ in runs]), *costs]
 
 
-def compare(name: str, truth: np.ndarray, features: Path, *ours: object) -> Row:
-    """One row. The peers get `features`; we get the same, unless other arguments are given."""
-    k = len(set(truth))
-    labels, summary, cost = run_lnrsi("cluster", *(ours or [features]), "-k", k)
-    spectral = run_spectral(features, k, len(truth))
-    solver, peer_labels, seconds, peak_mb = spectral[0]
-    centres, *centres_cost = run_peer("k-means", features, k)
-    return [
-        name,
-        "{space}, {graph}".format(**summary["settings"]),
-        cell(labels, truth, cost.seconds, cost.peak_mb),
-        f"{cell(peer_labels, truth, seconds, peak_mb)} ({solver})",
-        cell(centres, truth, *centres_cost),
-        min(error(found, truth) for found in [centres, *(run[1] for run in spectral)]),
-        f"{seconds / cost.seconds:.1f}",
-    ]
-
-
-def last_10000(images: np.ndarray, truth: np.ndarray) -> datasets.Labelled:
-    return images[-10000:], truth[-10000:]
-
-
-def raw_sets() -> Iterator[tuple[str, datasets.Labelled]]:
-    yield "Yale B, 38 people", datasets.yale_b()
-    yield "Yale B, 10 people", datasets.yale_b_10()
-    yield "ORL", datasets.orl()
-    yield "COIL-20", datasets.coil20()
-    yield "optdigits", datasets.optdigits()
-    yield "USPS, raw", datasets.usps()
-    yield "MNIST test, raw", last_10000(*datasets.mnist())
-    yield "Fashion-MNIST test, raw", last_10000(*datasets.fashion())
-    if "--full" in sys.argv:
-        yield "MNIST 70,000, raw", datasets.mnist()
-        yield "Fashion-MNIST 70,000, raw", datasets.fashion()
-    for name in ("iris", "wine", "breast_cancer", "digits"):
-        yield name, getattr(bundled, f"load_{name}")(return_X_y=True)
-    yield "5 subspaces of dimension 6 in R^9", lnrsi.make_subspaces(5000, 9, dimension=6)
-
-
-def handwriting() -> Iterator[tuple[str, datasets.Labelled, list[Path]]]:
-    images, truth = datasets.usps()
-    yield "USPS, strokes", (images, truth), [saved(images, "usps")]
-    files = datasets.idx_files(datasets.folder("mnist"), "images")
-    yield "MNIST 70,000, strokes", datasets.mnist(), files
+def peer(points: np.ndarray, truth: np.ndarray) -> Row:
+    runs = [timed(lambda seed=seed: spectral(points, len(set(truth)), seed)) for seed in SEEDS]
+    errors = [error(labels, truth) for labels, _ in runs]
+    return [with_range(errors), np.mean([seconds for _, seconds in runs])]
 
 
 def comparisons() -> Iterator[Row]:
-    for name, (images, truth), files in handwriting():
-        strokes = lnrsi.StrokeFeatures(image_shape=images.shape[1:])
-        features = saved(strokes.fit_transform(images.reshape(len(images), -1)))
-        yield compare(name, truth, features, *files, "--features", "strokes")
-        labels, _, cost = run_lnrsi("cluster", features, "-k", 10, "--method", "knn")
-        yield ["  our `knn` on those features", "", cell(labels, truth, cost.seconds, cost.peak_mb)]
-    for name, (points, truth) in raw_sets():
-        yield compare(name, truth, saved(points.reshape(len(points), -1)))
-
-
-def scaling() -> Iterator[Row]:
+    for name, (images, truth) in (("USPS", datasets.usps()), ("MNIST", datasets.mnist())):
+        figures = ours(images, truth, "--features", "strokes", seeds=HANDWRITING_SEEDS)
+        features = lnrsi.StrokeFeatures().fit_transform(images)
+        yield [f"{name}, strokes", *figures, *peer(features, truth)]
+    points, truth = lnrsi.make_subspaces(5000, 9, dimension=6)
+    yield ["5 subspaces of dimension 6 in R^9", *ours(points, truth), *peer(points, truth)]
     for n in (100_000, 1_000_000):
         points, truth = lnrsi.make_subspaces(n, 50, n_clusters=10, dimension=5, noise=0.05)
-        for threads in ([], ["--threads", 1]):
-            labels, _, cost = run_lnrsi("cluster", saved(points), "-k", 10, *threads)
-            yield [
-                f"{n:,}",
-                1 if threads else "all",
-                error(labels, truth),
-                cost.seconds,
-                cost.peak_mb,
-            ]
+        yield [f"{n:,} points on 10 subspaces of R^50", *ours(points, truth)]
+
+
+def shape_errors() -> Iterator[Row]:
+    errors: dict[str, list[list[float]]] = {}
+    for seed in SEEDS:
+        for name, points, truth in shapes(seed):
+            k, scored = int(truth.max()) + 1, truth >= 0
+            found = (method(k).fit_predict(points) for method in (lnrsi.LNRSI, Genie))
+            errors.setdefault(name, []).append([error(f[scored], truth[scored]) for f in found])
+    yield from ([name, *np.mean(runs, axis=0)] for name, runs in errors.items())
+    yield ["mean", *np.mean(list(errors.values()), axis=(0, 1))]
+
+
+def cube_errors() -> Iterator[Row]:
+    with np.load(datasets.folder("indian_pines") / "indian_pines.npz") as file:
+        cube, truth = file["cube"].astype(np.float32), file["truth"].ravel()
+    spectra = cube.reshape(len(truth), -1)
+    methods = {
+        "lnrsi, --pixels": lambda s: lnrsi.LNRSI(16, pixels=True, random_state=s).fit_predict(cube),
+        "lnrsi, spectra alone": lambda s: lnrsi.LNRSI(16, random_state=s).fit_predict(spectra),
+        "k-means": lambda s: kmeans(prepared(spectra), 16, s),
+    }
+    for name, method in methods.items():
+        errors = [error(method(seed).ravel()[truth > 0], truth[truth > 0]) for seed in range(5)]
+        yield [name, with_range(errors)]
 
 
 def other_jobs() -> Iterator[Row]:
@@ -133,10 +111,11 @@ def other_jobs() -> Iterator[Row]:
 
 
 def main() -> None:
-    header = ["Data", "Chosen", "lnrsi", "Spectral", "k-means", "Best peer error", "Speed-up"]
-    print_table("Clustering: error %, time, peak memory", header, comparisons())
-    header = ["Points", "Threads", "Error %", "Seconds", "Peak MB"]
-    print_table("10 subspaces of dimension 5 in R^50, 5% noise", header, scaling())
+    warnings.simplefilter("ignore")
+    header = ["Data", "Error %", "Seconds", "Peak MB", "SpectralClustering's error", "Seconds"]
+    print_table("Handwriting and subspaces", header, comparisons())
+    print_table("Shapes: error %", ["Shape", "lnrsi", "Genie"], shape_errors())
+    print_table("Indian Pines, all pixels grouped", ["Method", "Error %"], cube_errors())
     print_table("Estimating k, outliers and new points", ["Job", "Result"], other_jobs())
 
 

@@ -5,12 +5,14 @@ import json
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -84,10 +86,26 @@ def error(labels: np.ndarray, truth: np.ndarray) -> float:
     return float(100 * np.mean(~is_right(labels, truth)))
 
 
+@cache
+def record() -> TextIO:
+    """build/bench/NAME.md, which holds the tables of that script's last run."""
+    RESULTS.mkdir(parents=True, exist_ok=True)
+    return (RESULTS / f"{Path(sys.argv[0]).stem}.md").open("w")
+
+
+def show(text: str) -> None:
+    for stream in (sys.stdout, record()):
+        print(text, file=stream, flush=True)
+
+
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print a Markdown table, each row as soon as it is ready."""
-    print(f"\n### {title} ({len(os.sched_getaffinity(0))} cores)\n")
-    print("| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
+    """Print and record a Markdown table, each row as soon as it is ready."""
+    show(f"\n### {title} ({len(os.sched_getaffinity(0))} cores)\n")
+    show("| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
     for row in rows:
         cells = (f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row)
-        print("| " + " | ".join(cells) + " |", flush=True)
+        show("| " + " | ".join(cells) + " |")
+
+
+def with_range(values: Sequence[float]) -> str:
+    return f"{np.mean(values):.2f} ({min(values):.2f} to {max(values):.2f})"

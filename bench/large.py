@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 import datasets
 import numpy as np
-from common import error, measured, print_table
+from common import error, measured, print_table, with_range
 from lnrsi import LNRSI
 from prepared_peers import evoc, spectral
 from scipy import sparse
@@ -31,7 +31,7 @@ def row(
     return [
         name,
         " ".join(str(len(set(labels))) for labels, _, _ in runs),
-        f"{np.mean(errors):.2f} ({min(errors):.2f} to {max(errors):.2f})",
+        with_range(errors),
         *np.mean([[nmi(truth, labels), *cost] for labels, *cost in runs], axis=0),
     ]
 

@@ -24,7 +24,7 @@ def ssc(tracks: np.ndarray, k: int, solver: str, mass: float = 0.7) -> np.ndarra
     ranked = np.take_along_axis(sizes, order, axis=1)
     ranked[ranked.cumsum(axis=1) - ranked > mass * ranked.sum(axis=1, keepdims=True)] = 0
     np.put_along_axis(sizes, order, ranked / np.maximum(ranked[:, :1], 1e-30), axis=1)
-    return cluster(sizes + sizes.T, k, "--precomputed").labels
+    return cluster(sizes + sizes.T, k, "--precomputed --cut spectral").labels
 
 
 def lrr(tracks: np.ndarray, k: int) -> np.ndarray:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from common import error, is_right, measured, print_table, timed
+from common import error, is_right, measured, print_table, show, timed
 from lnrsi import LNRSI
 from prepared_peers import PEERS, Matrix, leiden, prepared, spectral
 from real_sets import RealSet, real_sets
@@ -157,7 +157,7 @@ def trust() -> None:
     for family, found in runs.items():
         bad = [warns for wrong, warns in found if wrong > 40]
         good = [warns for wrong, warns in found if wrong < 10]
-        print(
+        show(
             f"\n{family}: {sum(bad)} of {len(bad)} runs over 40% warn, "
             f"and {sum(good)} of {len(good)} under 10%."
         )

@@ -89,7 +89,7 @@ class Rivals:
         name = min(runs, key=lambda name: (runs[name][0] is None, runs[name][1]))
         result, seconds = runs[name]
         if result is None:
-            return f"over {seconds / ours:.1f} x {name.split(',')[0]}, stopped"
+            return f"none finished in {seconds:.0f} s"
         return f"{seconds / ours:.1f} x {name} ({case.error_of(result):.2f}%)"
 
 
@@ -128,8 +128,7 @@ def stage_shares(stages: dict[str, float], n: int, d: int) -> Iterator[list[obje
     least_bytes = {
         "prepare": 2 * points,
         "graph": points + edges,
-        "affinity": 3 * edges,
-        "spectral": 2 * edges + 4 * n * GROUPS,
+        "cut": points + 5 * edges + 4 * n * GROUPS,
         "refine": points + edges,
     }
     for stage, moved in least_bytes.items():

@@ -73,7 +73,7 @@ def test_a_thousand_groups():
 
 def test_outliers_do_not_gather_in_one_subspace():
     for seed in range(6):
-        points, truth = make_subspaces(250, 100, noise=0.05, random_state=seed)
+        points, _ = make_subspaces(250, 100, noise=0.05, random_state=seed)
         random = np.random.default_rng(seed)
         points[::5] += 0.4 * random.normal(size=(50, 100)) * np.linalg.norm(points, axis=1).mean()
         assert np.bincount(LNRSI(5).fit_predict(points)[::5]).max() < 25
