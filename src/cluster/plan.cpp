@@ -21,6 +21,8 @@ constexpr Index kSamplePoints = 2500;
 constexpr Index kSamplePointsPerGroup = 50;
 /// Up to this many points, taking them all costs no more than a sample and then all of them.
 constexpr Index kMostWholePoints = 4096;
+constexpr Index kDirectionsPerGroup = 4;
+constexpr Index kMostDirections = 200;
 constexpr Index kMostKnownInSample = 2000;
 /// Principal directions are fitted on up to this many rows, with this many entries in all.
 constexpr Index kMostFittedRows = 100000;
@@ -154,6 +156,9 @@ class Planner {
       more_features_.emplace(map, points_, fitted_rows_, has_missing_);
     sample_.emplace((more_features_ ? more_features_ : features_)->points(), map.widths(),
                     options_.parameters.rank, options_.seed);
+    // Many groups need room to lie apart. The sample's size tells their number, also to `like`.
+    const Index more_groups = (sample_size_ - kSamplePoints) / kSamplePointsPerGroup;
+    sample_->directions = std::min(kMostDirections, sample_->directions + kDirectionsPerGroup * more_groups);
   }
 
   std::shared_ptr<View> view_of(const Candidate& candidate) {

@@ -14,9 +14,6 @@
 namespace lnrsi {
 namespace {
 
-/// Distances are taken in this many principal directions, once there are more features than
-/// kWidestUnprojected. The later directions mostly add noise.
-constexpr Index kDistanceDirections = 50;
 constexpr Index kWidestUnprojected = 64;
 constexpr Index kSpareDirections = 14;
 constexpr int kPowerSteps = 2;
@@ -44,7 +41,7 @@ Space reduced(Space space, const SpaceSample& sample) {
   const Index d = points.cols();
   const bool projected = sample.rank || d > kWidestUnprojected || points.is_sparse();
   if (!projected && !space.directions) return space;
-  const Index wanted = sample.rank.value_or(kDistanceDirections);
+  const Index wanted = sample.rank.value_or(sample.directions);
   Eigen::RowVectorXf mean;
   Principal principal;
   if (points.is_sparse()) {

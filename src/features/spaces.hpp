@@ -21,6 +21,10 @@ class SpaceSample {
               std::uint64_t seed)
       : points(points), widths(std::move(widths)), rank(rank), seed(seed) {}
 
+  /// Distances are taken in this many principal directions, unless there is a rank. The later ones
+  /// mostly add noise.
+  Index directions = 50;
+
   /// Each is 1 x d, and for dense points only.
   struct Spreads {
     Matrix centre;     ///< A point amid the data that no outlier can move.
