@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "cluster/ending.hpp"
 #include "cuts/communities.hpp"
+#include "cuts/piles.hpp"
 #include "linalg/sparse.hpp"
 #include "select/lines.hpp"
 #include "select/plainness.hpp"
@@ -95,6 +96,15 @@ void record_doubts(const Labels& labels, const VectorF& confidence, int k, const
                  text("the eigen-solver did not converge (residual ",
                       cut.spectrum->convergence.primal_residual, "); try --cut tree"));
   }
+}
+
+void record_pile_doubts(const VectorF& confidence, int k, const View& view, Summary& summary) {
+  const int piles = std::min(k, count_piles(view.positions(), view.near.near));
+  summary.agreement = confidence.dot(view.near.counts) / view.near.counts.sum() * piles / k;
+  if (summary.agreement >= kLowAgreement) return;
+  summary.warn(WarningKind::groups, text("the points show no clear split into ", k,
+                                         " groups: too few rows are far commoner than those like "
+                                         "them; try more columns, or leave out -k"));
 }
 
 void record_counts(const std::vector<GroupCount>& counts, Summary& summary) {

@@ -13,6 +13,9 @@ namespace lnrsi {
 void record_doubts(const Labels& labels, const VectorF& confidence, int k, const View& view,
                    const CutGraph& cut, bool may_be_plain, std::uint64_t seed, Summary& summary);
 
+/// The same for groups that go by how often rows occur.
+void record_pile_doubts(const VectorF& confidence, int k, const View& view, Summary& summary);
+
 /// Records the numbers of groups that were considered, and any doubt about the first.
 void record_counts(const std::vector<GroupCount>& counts, Summary& summary);
 

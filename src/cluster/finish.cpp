@@ -12,6 +12,7 @@
 #include "cluster/ending.hpp"
 #include "cluster/exemplars.hpp"
 #include "cluster/model.hpp"
+#include "cuts/piles.hpp"
 #include "cuts/spectral/islands.hpp"
 #include "features/row_keys.hpp"
 #include "linalg/sparse.hpp"
@@ -222,11 +223,16 @@ void finish(Finishing finishing, ClusterResult& result) {
   } else if (!coding) {
     scores = 1 - staying_shares(cut.graph.affinity, labels).array();
   }
-  const VectorF confidence =
-      confidence_in(labels, verdict.support(near.nodes.first), cut.graph.affinity);
-  // Subspaces that meet look like one cloud to plain neighbours, and known labels need no gap.
-  const bool may_be_plain = !finds_subspaces(leader) && known.count == 0 && counts.empty();
-  record_doubts(labels, confidence, k, view, cut, may_be_plain, trial.seed, summary);
+  VectorF confidence;
+  if (find_cut(leader.cut).by_counts) {
+    confidence = own_probabilities(near.points, near.counts, labels);
+    record_pile_doubts(confidence, k, view, summary);
+  } else {
+    confidence = confidence_in(labels, verdict.support(near.nodes.first), cut.graph.affinity);
+    // Subspaces that meet look like one cloud to plain neighbours, and known labels need no gap.
+    const bool may_be_plain = !finds_subspaces(leader) && known.count == 0 && counts.empty();
+    record_doubts(labels, confidence, k, view, cut, may_be_plain, trial.seed, summary);
+  }
   record_counts(counts, summary);
 
   const Nodes nodes = Nodes::from(input.spread(near.nodes.of_point), near.nodes.count());

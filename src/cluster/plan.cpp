@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "cluster/columns.hpp"
 #include "cluster/finish.hpp"
+#include "cuts/piles.hpp"
 #include "cuts/spectral/components.hpp"
 #include "cuts/spectral/islands.hpp"
 #include "graphs/registry.hpp"
@@ -23,6 +24,9 @@ constexpr Index kSamplePointsPerGroup = 50;
 constexpr Index kMostWholePoints = 4096;
 constexpr Index kDirectionsPerGroup = 4;
 constexpr Index kMostDirections = 200;
+/// Rows pile up if the commonest has this many times the mean number of copies.
+constexpr Index kUnevenCopies = 3;
+constexpr Index kLeastPiledRows = 12;
 constexpr Index kMostKnownInSample = 2000;
 /// Principal directions are fitted on up to this many rows, with this many entries in all.
 constexpr Index kMostFittedRows = 100000;
@@ -132,7 +136,10 @@ class Planner {
 
   void take_sample() {
     const Keys keys = row_keys(points_, options_.seed);
-    fitted_rows_ = lowest_keys(keys, rows_for_plan(n_, points_.entries_per_row(), options_));
+    const Index wanted = rows_for_plan(n_, points_.entries_per_row(), options_);
+    fitted_rows_ = lowest_keys(keys, wanted);
+    repeats_ = std::ssize(fitted_rows_) < wanted &&
+               !commonest_rows(keys, std::ssize(fitted_rows_), n_).empty();
     rows_ = fitted_rows_;
     if (!is_whole()) rows_.resize(std::min(sample_size_, std::ssize(rows_)));
     std::map<std::uint64_t, int> places;
@@ -158,7 +165,8 @@ class Planner {
                     options_.parameters.rank, options_.seed);
     // Many groups need room to lie apart. The sample's size tells their number, also to `like`.
     const Index more_groups = (sample_size_ - kSamplePoints) / kSamplePointsPerGroup;
-    sample_->directions = std::min(kMostDirections, sample_->directions + kDirectionsPerGroup * more_groups);
+    sample_->directions =
+        std::min(kMostDirections, sample_->directions + kDirectionsPerGroup * more_groups);
   }
 
   std::shared_ptr<View> view_of(const Candidate& candidate) {
@@ -227,7 +235,8 @@ class Planner {
   }
 
   void choose(Trial& trial) {
-    const DataKind kind = kind_of(*sample_, options_);
+    const DataKind kind = kind_of(*sample_, repeats_, options_);
+    plan_->piled = kind.piled;
     rounds_ = comparisons_for(kind, options_);
     if (!k_) {
       const GroupCounts found = count_groups_of_points(
@@ -280,7 +289,7 @@ class Planner {
       });
       coding.searched = std::max(1, plan_->evidence[0].neighbours);
     } else {
-      if (clear_ && !plan_->recount) {
+      if (plan_->piled || (clear_ && !plan_->recount)) {
         comparisons.resize(1);
         keep_one_cut(comparisons[0].second);
       } else if (std::ranges::count(local.eligible, true) > 0) {
@@ -345,12 +354,14 @@ class Planner {
   std::optional<Preprocessed> more_features_;
   std::optional<SpaceSample> sample_;
   Rounds rounds_;
+  bool repeats_ = false;
   bool clear_ = false;
 };
 
 /// Groups that are too small or too close to show in a sample show among all points.
 std::vector<GroupCount> recounted(const FittedPlan& plan, Trial& trial, const View& view) {
   if (plan.counts.empty()) return {};
+  if (plan.piled) return {{count_piles(view.positions(), view.near.near), 1}};
   const Graph even = trial.build(view, "even", plan.k).affinity;
   const Labels pieces = connected_components(even).labels;
   const bool in_pieces = count_groups(without_islands(pieces, count_groups(pieces))) > 2 * plan.k;
@@ -393,6 +404,16 @@ std::optional<int> check_cluster_options(const ClusterOptions& options, Index n,
 Index rows_for_plan(Index n, Index entries, const ClusterOptions& options) {
   const Index sample = std::max(kMostWholePoints, sample_size(options, checked_k(options, n)));
   return std::max(sample, std::min(kMostFittedRows, kMostFittedEntries / entries));
+}
+
+std::vector<Index> commonest_rows(const Keys& keys, Index distinct, Index n) {
+  if (distinct < kLeastPiledRows || 2 * distinct > n) return {};
+  std::map<std::uint64_t, std::vector<Index>> copies;
+  for (Index i = 0; i < std::ssize(keys); ++i) copies[keys[i]].push_back(i);
+  auto& rows = std::ranges::max_element(copies, {}, [](const auto& one) {
+                 return one.second.size();
+               })->second;
+  return std::ssize(rows) * distinct >= kUnevenCopies * n ? std::move(rows) : std::vector<Index>();
 }
 
 std::vector<Index> known_rows_for_plan(const Keys& keys, const Labels& known) {

@@ -19,6 +19,7 @@ struct FittedPlan {
   int k = 0;
   std::vector<GroupCount> counts;  ///< Empty if k was given.
   bool recount = false;            ///< Whether all the points may show another number of groups.
+  bool piled = false;              ///< See DataKind. A sample does not show how often rows occur.
   std::vector<Evidence> evidence;
   /// What to run on all points, in order, each with its doubt on the sample.
   std::vector<std::pair<double, Comparison>> comparisons;
@@ -32,6 +33,9 @@ std::optional<int> check_cluster_options(const ClusterOptions& options, Index n,
 
 /// How many of the rows with the lowest keys fit_plan() may use, given how many entries each has.
 [[nodiscard]] Index rows_for_plan(Index n, Index entries, const ClusterOptions& options);
+/// If most rows are copies, and one is far commoner than the rest, the copies of that one. There
+/// are `distinct` different rows among n, of which these are the keys of some or all.
+[[nodiscard]] std::vector<Index> commonest_rows(const Keys& keys, Index distinct, Index n);
 /// The known rows that join the sample, by ascending key.
 [[nodiscard]] std::vector<Index> known_rows_for_plan(const Keys& keys, const Labels& known);
 

@@ -40,7 +40,11 @@ std::vector<Index> planning_rows(const std::vector<std::uint64_t>& keys, Index e
   const Index wanted = rows_for_plan(std::ssize(keys), std::max<Index>(1, entries), options);
   if (std::ssize(keys) <= wanted) return Random(0).sample(std::ssize(keys), wanted);
   std::vector<Index> rows = known_rows_for_plan(keys, options.known);
-  std::ranges::copy(lowest_keys(keys, wanted), std::back_inserter(rows));
+  const std::vector<Index> lowest = lowest_keys(keys, wanted);
+  std::ranges::copy(lowest, std::back_inserter(rows));
+  if (std::ssize(lowest) < wanted)
+    std::ranges::copy(commonest_rows(keys, std::ssize(lowest), std::ssize(keys)),
+                      std::back_inserter(rows));
   // A copy of one of them may be the row that has the known label.
   const Keys taken = [&] {
     Keys some = picked(keys, rows);

@@ -6,6 +6,7 @@
 #include "base/choices.hpp"
 #include "base/groups.hpp"
 #include "cuts/communities.hpp"
+#include "cuts/piles.hpp"
 #include "cuts/spectral/components.hpp"
 #include "cuts/spectral/islands.hpp"
 #include "linalg/kmeans.hpp"
@@ -24,6 +25,10 @@ constexpr std::array kCuts{
     CutKind{"modularity", [](Cutter& cutter) { return cutter.by_tree(Linkage::modularity); }},
     CutKind{"spectral", [](Cutter& cutter) { return cutter.by_spectrum(); }, false, 64},
     CutKind{"kmeans", [](Cutter& cutter) { return cutter.by_kmeans(); }, true},
+    CutKind{.name = "piles",
+            .cut = [](Cutter& cutter) { return cutter.by_piles(); },
+            .needs_positions = true,
+            .by_counts = true},
 };
 
 }  // namespace
@@ -105,6 +110,10 @@ Labels Cutter::by_kmeans() {
     options.guess = merged_centres(kmeans(at.points.topRows(kStartingPoints), 2 * k, options), k);
   }
   return renumber(kmeans(at.points, k, options).labels);
+}
+
+Labels Cutter::by_piles() const {
+  return cut_by_piles(*options_.positions, options_.k, options_.seed);
 }
 
 const CutKind& find_cut(std::string_view name) { return named_row(kCuts, "cut", name); }

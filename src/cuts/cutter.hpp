@@ -34,6 +34,7 @@ class Cutter {
   [[nodiscard]] Labels by_tree(Linkage linkage);
   [[nodiscard]] Labels by_spectrum();
   [[nodiscard]] Labels by_kmeans();
+  [[nodiscard]] Labels by_piles() const;
 
   /// The graph's connected pieces, largest first.
   [[nodiscard]] const std::vector<Index>& piece_sizes() const { return piece_sizes_; }
@@ -66,6 +67,8 @@ struct CutKind {
   bool needs_positions = false;
   /// It is left out for more groups than this, unless it is asked for: its time grows faster.
   int most_groups = std::numeric_limits<int>::max();
+  /// Whether it goes by how often rows occur, so that the graph cannot judge its groups.
+  bool by_counts = false;
 };
 
 /// Throws InputError, with the choices, for an unknown name.

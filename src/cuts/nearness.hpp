@@ -13,6 +13,7 @@ namespace lnrsi {
 struct Positions {
   ConstRef<float> points;
   Metric metric = Metric::euclidean;
+  const VectorF* counts = nullptr;  ///< How often each occurs. Only piles need it.
 };
 
 /// Merges pieces into k groups, the small and the near first. Without positions the k largest are

@@ -10,6 +10,7 @@
 #include "base/job.hpp"
 #include "cuts/communities.hpp"
 #include "cuts/consensus.hpp"
+#include "cuts/piles.hpp"
 #include "cuts/shared_gaussian.hpp"
 #include "cuts/spectral/components.hpp"
 #include "cuts/spectral/gaps.hpp"
@@ -213,6 +214,7 @@ GroupCounts count_groups_of_points(Trial& trial, const DataKind& kind,
   const View& first = *trial.view(spaces[0]);
   const Index n = first.near.size();
   if (n < 2) return {{{1, 1}}, true};
+  if (kind.piled) return {{{count_piles(first.positions(), first.near.near), 1}}, true};
   const Labels components = connected_components(trial.build(first, "even", 1).affinity).labels;
 
   if (kind.signless) {

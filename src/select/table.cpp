@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "base/text.hpp"
 #include "cuts/cutter.hpp"
@@ -22,6 +23,7 @@ constexpr double kUnevenSpreads = 2;
 constexpr double kEqualLengths = 1.01;
 constexpr Index kSignSample = 256;
 constexpr double kSignlessShare = 0.35;
+constexpr std::size_t kFewValues = 7;
 constexpr Index kFlatSample = 512;
 constexpr Index kFlatTests = 48;
 constexpr Index kFlatNeighbours = 8;
@@ -66,6 +68,7 @@ constexpr Panel kCurves{
     4, 1, {{{"curve", "tree"}, {"curve", "spectral", true}, {"tight", "tree", true}}}, 200};
 /// Small groups that show once the strongest directions, such as the light on faces, are levelled.
 constexpr Panel kLevelled{5, 1.2, {{{"ranked", "tree"}, {"even", "tree"}, {"tight", "tree"}}}, 100};
+constexpr Panel kPiles{7, 1, {{{"", "piles"}}}};
 constexpr Panel kReadyMade{6, 1, {{{"", "spectral"}, {"", "tree"}, {"", "modularity"}}}};
 
 struct Row {
@@ -183,6 +186,15 @@ double opposite_share(const Points& points) {
   return opposite / static_cast<double>(unit.rows());
 }
 
+/// Whether most columns have only a few values.
+bool is_coarse(const Points& points) {
+  const Matrix rows = points.middle_rows(0, std::min(kSignSample, points.rows())).copy<double>();
+  const auto has_few = [](const auto& column) {
+    return std::set<double>(column.begin(), column.end()).size() <= kFewValues;
+  };
+  return 2 * std::count_if(rows.colwise().begin(), rows.colwise().end(), has_few) > rows.cols();
+}
+
 /// Whether a point is nearly a sum of a few of its nearest by angle, as on a subspace. A point of
 /// a cloud is far from any such sum, and so is one of a curve that is noisy.
 bool lies_flat(const Points& points) {
@@ -211,7 +223,7 @@ bool lies_flat(const Points& points) {
 
 }  // namespace
 
-DataKind kind_of(SpaceSample& sample, const ClusterOptions& options) {
+DataKind kind_of(SpaceSample& sample, bool repeats, const ClusterOptions& options) {
   if (sample.points.is_sparse()) return {.sparse = true};
   if (options.features == Features::strokes) return {.strokes = true};
   const SpaceSample::Spreads& spreads = sample.spreads();
@@ -219,6 +231,11 @@ DataKind kind_of(SpaceSample& sample, const ClusterOptions& options) {
   std::vector<double> varying{0};  // For the lower median, so that one narrow column of two counts.
   std::ranges::copy_if(spreads.absolute.row(0), std::back_inserter(varying),
                        [](double value) { return std::isnormal(value); });
+  const bool narrowed = options.graph || options.parameters.affine == false ||
+                        options.space.value_or("rescaled") != "rescaled" ||
+                        options.cut.value_or("piles") != "piles";
+  if (repeats && !narrowed && columns <= kWidestNarrow && is_coarse(sample.points))
+    return {.piled = true};
   DataKind kind{.columns = columns,
                 .narrow = columns <= kWidestNarrow,
                 .wide = columns > kWidestNarrow,
@@ -255,6 +272,7 @@ Rounds comparisons_for(const DataKind& kind, const ClusterOptions& options) {
     throw InputError(
         text("the cut ", *options.cut, " uses no graph, so leave out the option graph"));
   }
+  if (kind.piled) return {{comparison_in("rescaled", 0, kPiles)}};
   const std::vector<Row> rows = rows_for(kind, options);
   Rounds rounds(kRows.back().round + 1);
   for (const Row& row : rows) {

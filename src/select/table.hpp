@@ -39,9 +39,11 @@ struct DataKind {
   bool signless = false;
   bool flat = false;  ///< The points lie on subspaces, but on one side of the origin.
   bool strokes = false;
+  bool piled = false;  ///< The columns have few values, and some rows are very common.
 };
 
-[[nodiscard]] DataKind kind_of(SpaceSample& sample, const ClusterOptions& options);
+/// `repeats` says that most rows are copies, and unevenly so.
+[[nodiscard]] DataKind kind_of(SpaceSample& sample, bool repeats, const ClusterOptions& options);
 
 /// The comparisons in rounds, the cheapest first. A whitening is the most that is wanted.
 using Rounds = std::vector<std::vector<Comparison>>;

@@ -28,7 +28,7 @@ struct View {
   float resolution = 0;  ///< See Neighbourhoods.
   std::map<std::string, CutGraph> graphs;
 
-  [[nodiscard]] Positions positions() const { return {near.points, near.metric}; }
+  [[nodiscard]] Positions positions() const { return {near.points, near.metric, &near.counts}; }
 };
 
 /// Runs candidates on one set of points, each of them once.

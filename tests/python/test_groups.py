@@ -1,5 +1,6 @@
 """Generated points whose groups are known by construction, and that once went wrong."""
 
+import lnrsi.dask
 import numpy as np
 import pytest
 import shapes
@@ -65,6 +66,34 @@ def test_near_copies_change_little(copied, copies):
     jittered = random.normal(points[rows], 0.001)
     labels = LNRSI(10).fit_predict(jittered)[:1797]
     assert error(labels, truth) <= error_of(points, truth) + 2
+
+
+def yes_or_no(n, seed):
+    """Three patterns of seven answers, each of which is changed one time in ten."""
+    random = np.random.default_rng(seed)
+    patterns = np.array([[0, 0, 0, 0, 0, 0, 0], [1, 1, 1, 1, 0, 0, 0], [1, 1, 0, 0, 1, 1, 1]])
+    truth = random.integers(0, 3, n)
+    answers = patterns[truth] ^ (random.random((n, 7)) < 0.1)
+    nearest = (answers[:, None] != patterns).sum(axis=2).argmin(axis=1)
+    return answers.astype(float), truth, error(nearest, truth)
+
+
+@pytest.mark.parametrize("n", [500, 3000, 120_000])
+def test_a_few_yes_or_no_answers_are_grouped_by_how_often_they_occur(n):
+    answers, truth, least = yes_or_no(n, 0)
+    fit = LNRSI().fit(answers)
+    assert fit.n_clusters_ == 3 and not fit.summary_["warnings"]
+    assert error(fit.labels_, truth) <= least + 1
+    assert error_of(answers, truth) <= least + 1
+    assert (LNRSI(like=fit.summary_).fit_predict(answers) == fit.labels_).all()
+    assert (lnrsi.dask.fit(LNRSI(), answers).labels_ == fit.labels_).all()
+
+
+@pytest.mark.parametrize("share", [0.5, 0.2])
+def test_unrelated_answers_are_one_group(share):
+    answers = np.random.default_rng(0).random((2000, 7)) < share
+    assert count_of(answers.astype(float)) == 1
+    assert LNRSI(3).fit(answers.astype(float)).summary_["warnings"]
 
 
 def test_a_thousand_groups():
