@@ -74,11 +74,11 @@ def embeddings() -> Iterator[Row]:
 
 
 def documents(n: int, words: int = 200_000) -> tuple[sparse.csr_matrix, np.ndarray]:
-    """100 words each by Zipf's law, a fifth of them in their topic's own order of frequency."""
+    """100 words each by Zipf's law, a third of them in their topic's own order of frequency."""
     random = np.random.default_rng(0)
     truth = random.integers(0, TOPICS, n)
-    ranks = (100 * (words / 100 + 1) ** random.random((n, 100)) - 100).astype(np.int32)
-    ranks[:, :20] = (ranks[:, :20] + (truth[:, None] + 1) * (words // (TOPICS + 1))) % words
+    ranks = (10 * (words / 10 + 1) ** random.random((n, 100)) - 10).astype(np.int32)
+    ranks[:, :33] = (ranks[:, :33] + (truth[:, None] + 1) * (words // (TOPICS + 1))) % words
     starts = np.arange(n + 1) * 100
     counts = sparse.csr_matrix((np.ones(ranks.size, np.float32), ranks.ravel(), starts), (n, words))
     counts.sum_duplicates()

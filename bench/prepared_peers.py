@@ -38,9 +38,9 @@ def mixture(points: np.ndarray, k: int, seed: int) -> np.ndarray:
     return GaussianMixture(k, reg_covar=1e-4, random_state=seed).fit_predict(points.astype(float))
 
 
-def spectral(points: np.ndarray, k: int, seed: int) -> np.ndarray:
+def spectral(points: np.ndarray, k: int, seed: int, jobs: int = -1) -> np.ndarray:
     solver = "arpack" if len(points) <= MOST_ARPACK_POINTS else "lobpcg"
-    peer = SpectralClustering(k, affinity="nearest_neighbors", eigen_solver=solver, n_jobs=-1)
+    peer = SpectralClustering(k, affinity="nearest_neighbors", eigen_solver=solver, n_jobs=jobs)
     return peer.set_params(random_state=seed).fit_predict(points)
 
 

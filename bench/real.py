@@ -19,6 +19,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import normalized_mutual_info_score as nmi
 from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_limits
 
 SEEDS = range(3)
 KNOWN_OF_EACH = 5
@@ -199,8 +200,12 @@ def speed() -> None:
     def row(cases: list[Problem]) -> Row:
         def cost(case: Problem) -> list[float]:
             _, ours, our_mb = measured(case.fit)
+            unaided = timed(lambda: case.fit(n_clusters=None))[1]
             _, theirs, their_mb = measured(lambda: spectral(case.prepared(), case.k, case.seed))
-            return [ours, timed(lambda: case.fit(n_clusters=None))[1], theirs, our_mb, their_mb]
+            # On small sets the peer is often faster on one thread.
+            with threadpool_limits(1):
+                alone = timed(lambda: spectral(case.prepared(), case.k, case.seed, jobs=1))[1]
+            return [ours, unaided, min(theirs, alone), our_mb, their_mb]
 
         return list(np.mean([*map(cost, cases)], axis=0))
 

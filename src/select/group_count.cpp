@@ -34,6 +34,7 @@ constexpr std::size_t kCountsKept = 4;
 /// Below this score, the whitened space is asked too. k-means is a poor second opinion there, so it
 /// wins with this share of the score.
 constexpr double kWeakLevel = 0.72;
+constexpr float kLopsided = 6;
 constexpr double kWhitenedShare = 0.7;
 /// Noise alone scores up to about two thirds of this.
 constexpr double kLeastWhitenedLevel = 0.33;
@@ -173,6 +174,11 @@ std::vector<GroupCount> count_by_gap(const Graph& graph, std::uint64_t seed) {
   return counts;
 }
 
+/// Whether the first of these principal coordinates dwarfs the last, as the light on faces does.
+bool is_lopsided(const MatrixF& coordinates) {
+  return coordinates.col(0).norm() > kLopsided * coordinates.rightCols<1>().norm();
+}
+
 /// On subspaces the spectrum has a clear gap, and no cloud has a centre.
 std::vector<GroupCount> count_subspaces(Trial& trial, const std::vector<Comparison>& comparisons) {
   std::vector<GroupCount> best;
@@ -229,11 +235,14 @@ GroupCounts count_groups_of_points(Trial& trial, const DataKind& kind,
   std::deque<Ladder> ladders;
   const std::map<int, double> scores = score_levels(trial, views, ladders);
   const std::vector<GroupCount> counts = best_first(scores);
-  if (const auto levelled = kind.wide && counts[0].score < kWeakLevel ? whitened() : std::nullopt) {
+  if (const auto levelled =
+          kind.wide && counts[0].score < kWeakLevel && is_lopsided(first.near.points)
+              ? whitened()
+              : std::nullopt) {
     std::deque<Ladder> ladder;
     auto found = best_first(score_levels(trial, {trial.view(*levelled).get()}, ladder));
     if (found[0].score > std::max(kLeastWhitenedLevel, kWhitenedShare * counts[0].score))
-      return {std::move(found), true};
+      return {std::move(found), false};
   }
   const int k = counts[0].k;
   const Labels pieces = pieces_apart(ladders[0], k, components);

@@ -224,6 +224,7 @@ void steer_by_known(Trial& trial, const Known& known, std::vector<Evidence>& evi
   const int k = evidence[0].k;
   const std::size_t cuts = evidence.size();
   std::vector<double> weights;
+  weights.reserve(cuts);
   for (const Evidence& one : evidence) {
     // A cut that was dropped may yet be the one that keeps to the labels.
     weights.push_back((one.weight + 0.01) *
@@ -247,6 +248,7 @@ void steer_by_known(Trial& trial, const Known& known, std::vector<Evidence>& evi
     }
   }
   std::vector<const View*> views;
+  views.reserve(evidence.size());
   for (const Evidence& one : evidence) views.push_back(trial.view(one.candidate).get());
   weights.resize(evidence.size() - cuts);
   parallel_for(std::ssize(weights), [&](Index l) {

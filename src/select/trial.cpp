@@ -73,6 +73,7 @@ void Trial::run(std::vector<Candidate> candidates, int k) {
     by_graph[{candidate.space, candidate.whitening, candidate.graph}].push_back(candidate);
   }
   std::vector<std::pair<View*, std::vector<Candidate>>> tasks;
+  tasks.reserve(by_graph.size());
   for (auto& [key, sharing] : by_graph)
     tasks.emplace_back(view(sharing[0]).get(), std::move(sharing));
   // The quick cuts of positions go last, so that the threads end together.
