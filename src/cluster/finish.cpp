@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/checks.hpp"
 #include "base/groups.hpp"
 #include "base/job.hpp"
 #include "base/text.hpp"
@@ -121,40 +120,6 @@ void record_leader(const Candidate& leader, const View& view, const LocalOptions
 }
 
 }  // namespace
-
-std::optional<int> checked_k(const ClusterOptions& options, Index n) {
-  std::optional<int> k = options.k;
-  if (!options.like.empty()) {
-    if (options.space || options.graph || options.cut) {
-      throw InputError("like settles the space, the graph and the cut, so leave those options out");
-    }
-    const auto sound = [](const Evidence& one) {
-      return one.weight >= 0 && one.weight <= 1 && one.neighbours >= 0;
-    };
-    const auto counts = [](const Evidence& one) {
-      return one.weight > 0 && !is_learner(one.candidate);
-    };
-    if (!std::ranges::all_of(options.like, sound) || std::ranges::none_of(options.like, counts)) {
-      throw InputError(
-          "the candidates of like must have weights from 0 to 1, and some cut more than 0");
-    }
-    if (!k) k = std::ranges::find_if(options.like, counts)->k;
-  }
-  if (!options.known.empty()) {
-    if (std::ranges::min(options.known) < kRejected ||
-        std::ranges::max(options.known) > std::numeric_limits<int>::max() - n) {
-      throw InputError(text("known labels must be from 0 to ", std::numeric_limits<int>::max() - n,
-                            ", or -1 for unknown"));
-    }
-    const int count = static_cast<int>(labels_in_use(options.known).size());
-    if (count == 0) throw InputError("no point has a known label; leave out the option known");
-    if (k < count && k)
-      throw InputError(text("k is ", *k, ", but the known labels name ", count, " groups"));
-    k = k.value_or(count);
-  }
-  check_k(k, n);
-  return k;
-}
 
 Known known_on(const Nodes& input, const ClusterOptions& options) {
   if (options.known.empty()) return {};

@@ -4,14 +4,12 @@
 #include <vector>
 
 #include "cluster/coding.hpp"
+#include "cluster/options.hpp"
 #include "lnrsi/cluster.hpp"
 #include "select/known.hpp"
 
 // From candidates that have been weighed to the result, for every method and for a given graph.
 namespace lnrsi {
-
-/// Refuses options that no method could follow, for n points. Returns k, if they settle it.
-std::optional<int> checked_k(const ClusterOptions& options, Index n);
 
 /// The known labels of the trial's points, for which `input` says which each input row is.
 [[nodiscard]] Known known_on(const Nodes& input, const ClusterOptions& options);

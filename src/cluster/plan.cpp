@@ -4,47 +4,22 @@
 #include <cmath>
 #include <map>
 
-#include "base/checks.hpp"
 #include "base/groups.hpp"
 #include "base/job.hpp"
 #include "base/text.hpp"
-#include "cluster/columns.hpp"
 #include "cluster/finish.hpp"
-#include "cuts/piles.hpp"
-#include "cuts/spectral/components.hpp"
-#include "cuts/spectral/islands.hpp"
-#include "graphs/registry.hpp"
 
 namespace lnrsi {
 namespace {
 
-constexpr Index kSamplePoints = 2500;
-constexpr Index kSamplePointsPerGroup = 50;
-/// Up to this many points, taking them all costs no more than a sample and then all of them.
-constexpr Index kMostWholePoints = 4096;
 constexpr Index kDirectionsPerGroup = 4;
 constexpr Index kMostDirections = 200;
-/// Rows pile up if the commonest has this many times the mean number of copies.
-constexpr Index kUnevenCopies = 3;
-constexpr Index kLeastPiledRows = 12;
-constexpr Index kMostKnownInSample = 2000;
-/// Principal directions are fitted on up to this many rows, with this many entries in all.
-constexpr Index kMostFittedRows = 100000;
-constexpr Index kMostFittedEntries = 25000000;
 /// Neighbours to find in a sample, however few its graphs use, to tell near copies by.
 constexpr int kLeastSampleNeighbours = 20;
 /// Among many points fewer neighbours are as good, and the search is most of the work.
 constexpr double kNeighboursOfMany = 0.75;
-/// A comparison runs on all points only if its doubt on the sample is within these multiples of
-/// the least there, and of the least so far on all points.
+/// A comparison may run on all points if its doubt on the sample is within this multiple of the least.
 constexpr double kKeptDoubt = 1.5;
-constexpr double kRivalDoubt = 1.2;
-
-Index sample_size(const ClusterOptions& options, std::optional<int> k) {
-  if (!options.like.empty()) return std::max<Index>(kSamplePoints, options.like[0].sample);
-  return std::max({kSamplePoints, kSamplePointsPerGroup * k.value_or(1),
-                   2 * Index{options.parameters.neighbours.value_or(0)}});
-}
 
 /// The peak over the later stages, in bytes: the coordinates and the index's copy of them, the
 /// neighbours and graphs, and the eigen-solver's blocks.
@@ -69,15 +44,12 @@ bool same_space(const Candidate& a, const Candidate& b) {
 
 /// The space whose candidates have most weight together.
 Candidate heaviest_space(const std::vector<Evidence>& evidence) {
-  return std::ranges::max(evidence, {},
-                          [&](const Evidence& one) {
-                            double total = 0;
-                            for (const Evidence& other : evidence)
-                              total +=
-                                  same_space(one.candidate, other.candidate) ? other.weight : 0;
-                            return is_learner(one.candidate) || one.weight == 0 ? -1 : total;
-                          })
-      .candidate;
+  const auto weight_of_space = [&](const Evidence& one) {
+    double total = 0;
+    for (const Evidence& other : evidence) total += same_space(one.candidate, other.candidate) ? other.weight : 0;
+    return is_learner(one.candidate) || one.weight == 0 ? -1 : total;
+  };
+  return std::ranges::max(evidence, {}, weight_of_space).candidate;
 }
 
 class Planner {
@@ -358,121 +330,11 @@ class Planner {
   bool clear_ = false;
 };
 
-/// Groups that are too small or too close to show in a sample show among all points.
-std::vector<GroupCount> recounted(const FittedPlan& plan, Trial& trial, const View& view) {
-  if (plan.counts.empty()) return {};
-  if (plan.piled) return {{count_piles(view.positions(), view.near.near), 1}};
-  const Graph even = trial.build(view, "even", plan.k).affinity;
-  const Labels pieces = connected_components(even).labels;
-  const bool in_pieces = count_groups(without_islands(pieces, count_groups(pieces))) > 2 * plan.k;
-  if (!plan.recount && !in_pieces) return plan.counts;
-  const auto counts =
-      count_by_trees(even, trial.build(view, "ranked", plan.k).affinity, trial.seed);
-  return in_pieces || counts[0].score > plan.counts[0].score ? counts : plan.counts;
-}
-
 }  // namespace
-
-std::optional<int> check_cluster_options(const ClusterOptions& options, Index n, Index d) {
-  const MethodSpec& method = find_method(options.method);
-  const std::optional<int> k = checked_k(options, n);
-  const std::string user = text("the method ", method.name);
-  check_usable(options.parameters, method_options(method.name), user);
-  if (method.check_together) method.check_together(options.parameters);
-  const bool local = is_local_lnrsi(method.name, options.parameters);
-  if (!local) {
-    refuse_given(options.space, "space",
-                 user + (method.name == "lnrsi" ? " with a dense solver" : ""));
-    refuse_given(options.graph, "graph",
-                 user + (method.name == "lnrsi" ? " with a dense solver" : ""));
-  }
-  if (std::ranges::any_of(options.like, [&](const Evidence& one) {
-        return one.candidate.space.empty() == local;
-      })) {
-    throw InputError(text("the run that like repeats did not use ", user));
-  }
-  check_parameters(options.parameters, n, d);
-  check_columns(options.columns, d);
-  const auto& shape = options.image_shape;
-  if (options.features == Features::strokes && !shape) {
-    throw InputError("stroke features need the images' shape; give it, as in --image-shape 28x28");
-  }
-  if (shape) check_pixels(*shape, d);
-  return k;
-}
-
-Index rows_for_plan(Index n, Index entries, const ClusterOptions& options) {
-  const Index sample = std::max(kMostWholePoints, sample_size(options, checked_k(options, n)));
-  return std::max(sample, std::min(kMostFittedRows, kMostFittedEntries / entries));
-}
-
-std::vector<Index> commonest_rows(const Keys& keys, Index distinct, Index n) {
-  if (distinct < kLeastPiledRows || 2 * distinct > n) return {};
-  std::map<std::uint64_t, std::vector<Index>> copies;
-  for (Index i = 0; i < std::ssize(keys); ++i) copies[keys[i]].push_back(i);
-  auto& rows = std::ranges::max_element(copies, {}, [](const auto& one) {
-                 return one.second.size();
-               })->second;
-  return std::ssize(rows) * distinct >= kUnevenCopies * n ? std::move(rows) : std::vector<Index>();
-}
-
-std::vector<Index> known_rows_for_plan(const Keys& keys, const Labels& known) {
-  std::vector<Index> rows;
-  for (Index i = 0; i < std::min(std::ssize(known), std::ssize(keys)); ++i) {
-    if (known[i] != kRejected) rows.push_back(i);
-  }
-  std::ranges::stable_sort(rows, {}, [&](Index row) { return keys[row]; });
-  // Every group is among them, however many labels the others have.
-  const Index each =
-      pieces_for(kMostKnownInSample, std::max<Index>(1, std::ssize(labels_in_use(known))));
-  std::map<int, Index> taken;
-  std::erase_if(rows, [&](Index row) { return ++taken[known[row]] > each; });
-  return rows;
-}
 
 std::unique_ptr<FittedPlan> fit_plan(const Points& points, bool has_missing, Index n,
                                      const ClusterOptions& options) {
   return Planner(points, has_missing, n, options).plan();
-}
-
-void finish_plan(const FittedPlan& plan, Neighbourhoods near, const ClusterOptions& options,
-                 ClusterResult& result) {
-  std::optional<Stage> stage(std::in_place, "cut", result.summary);
-  near.merge_near_copies(plan.resolution, options.seed);
-  const Nodes input = std::exchange(near.nodes, Nodes::one_each(near.size()));
-  const auto view =
-      std::make_shared<View>(View{plan.coding.map.space, std::move(near), plan.coding.searched});
-  Trial trial([&](const Candidate&) { return view; }, input.count(), options.parameters,
-              options.seed);
-  std::vector<Evidence> evidence;
-  const std::vector<GroupCount> counts = recounted(plan, trial, *view);
-  if (options.like.empty()) {
-    Weighing weighing(trial, counts.empty() ? plan.k : counts[0].k, options.cut);
-    for (const auto& [doubt, comparison] : plan.comparisons) {
-      if (doubt < weighing.least_doubt() * kRivalDoubt || weighing.is_promising(comparison))
-        weighing.compare({comparison});
-    }
-    evidence = weighing.evidence();
-    if (!options.known.empty())
-      steer_by_known(trial, known_on(input, options), evidence, plan.evidence);
-    result.summary.candidates = plan.evidence;
-    for (Evidence& one : result.summary.candidates) one.weight = 0;
-  } else {
-    evidence = replayed(trial, plan.evidence, plan.k);
-  }
-  for (Evidence& one : evidence) {
-    one.points = std::ssize(input.of_point);
-    one.sample = plan.sample;
-    // A cut that ran alone has only the sample's word for it.
-    const auto on_sample = std::ranges::find(plan.evidence, one.candidate, &Evidence::candidate);
-    if (evidence.size() == 1 && on_sample != plan.evidence.end())
-      one.agreement = std::min(one.agreement, on_sample->agreement);
-    result.summary.candidates.push_back(one);
-  }
-  stage.reset();
-  PointCoding coding = plan.coding;
-  coding.searched = 0;
-  finish({trial, input, evidence, counts, options, std::move(coding)}, result);
 }
 
 void record_features(const PointMap& map, bool has_missing, const ClusterOptions& options,

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "cluster/coding.hpp"
-#include "features/row_keys.hpp"
+#include "cluster/options.hpp"
+#include "cluster/sampling.hpp"
 #include "lnrsi/cluster.hpp"
 #include "select/group_count.hpp"
 
@@ -28,18 +29,7 @@ struct FittedPlan {
   std::optional<ClusterResult> result;
 };
 
-/// Refuses options that do not suit n points with d columns. Returns k, if they settle it.
-std::optional<int> check_cluster_options(const ClusterOptions& options, Index n, Index d);
-
-/// How many of the rows with the lowest keys fit_plan() may use, given how many entries each has.
-[[nodiscard]] Index rows_for_plan(Index n, Index entries, const ClusterOptions& options);
-/// If most rows are copies, and one is far commoner than the rest, the copies of that one. There
-/// are `distinct` different rows among n, of which these are the keys of some or all.
-[[nodiscard]] std::vector<Index> commonest_rows(const Keys& keys, Index distinct, Index n);
-/// The known rows that join the sample, by ascending key.
-[[nodiscard]] std::vector<Index> known_rows_for_plan(const Keys& keys, const Labels& known);
-
-/// Plans for n points from these: all of them, or at least the rows named above.
+/// Plans for n points from these: all of them, or at least the rows that sampling.hpp names.
 [[nodiscard]] std::unique_ptr<FittedPlan> fit_plan(const Points& points, bool has_missing, Index n,
                                                    const ClusterOptions& options);
 
