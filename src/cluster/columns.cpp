@@ -79,7 +79,8 @@ MatchedColumns::MatchedColumns(const Points& points, const Columns& given, const
   if (!given.names.empty() && !wanted.names.empty()) {
     places = places_by_name(given.names, wanted.names, summary);
   } else if (points.cols() == count) {
-    std::iota(places.insert(places.end(), count, 0), places.end(), 0);
+    places.resize(count);
+    std::iota(places.begin(), places.end(), 0);
   } else {
     throw InputError(
         text("the points have ", points.cols(), " features, but the model was fitted on ", count));
