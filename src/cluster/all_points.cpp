@@ -24,9 +24,9 @@ std::vector<GroupCount> recounted(const FittedPlan& plan, Trial& trial, const Vi
   const Labels pieces = connected_components(even).labels;
   const bool in_pieces = count_groups(without_islands(pieces, count_groups(pieces))) > 2 * plan.k;
   if (!plan.recount && !in_pieces) return plan.counts;
-  const auto counts =
-      count_by_trees(even, trial.build(view, "ranked", plan.k).affinity, trial.seed);
-  return in_pieces || counts[0].score > plan.counts[0].score ? counts : plan.counts;
+  auto counts = count_by_trees(even, trial.build(view, "ranked", plan.k).affinity, trial.seed);
+  if (in_pieces || counts[0].score > plan.counts[0].score) return counts;
+  return plan.counts;
 }
 
 }  // namespace

@@ -18,7 +18,8 @@ constexpr Index kMostDirections = 200;
 constexpr int kLeastSampleNeighbours = 20;
 /// Among many points fewer neighbours are as good, and the search is most of the work.
 constexpr double kNeighboursOfMany = 0.75;
-/// A comparison may run on all points if its doubt on the sample is within this multiple of the least.
+/// A comparison may run on all points if its doubt on the sample is within this multiple of the
+/// least.
 constexpr double kKeptDoubt = 1.5;
 
 /// The peak over the later stages, in bytes: the coordinates and the index's copy of them, the
@@ -46,7 +47,8 @@ bool same_space(const Candidate& a, const Candidate& b) {
 Candidate heaviest_space(const std::vector<Evidence>& evidence) {
   const auto weight_of_space = [&](const Evidence& one) {
     double total = 0;
-    for (const Evidence& other : evidence) total += same_space(one.candidate, other.candidate) ? other.weight : 0;
+    for (const Evidence& other : evidence)
+      total += same_space(one.candidate, other.candidate) ? other.weight : 0;
     return is_learner(one.candidate) || one.weight == 0 ? -1 : total;
   };
   return std::ranges::max(evidence, {}, weight_of_space).candidate;

@@ -49,7 +49,7 @@ class LabelSums {
       const int label = labels[edge.index()];
       const float weight = edge.index() == skipped ? 0 : edge.value();
       met[count] = label;
-      count += static_cast<Index>(totals[label] == 0) & static_cast<Index>(weight > 0);
+      count += static_cast<unsigned>(totals[label] == 0) & static_cast<unsigned>(weight > 0);
       totals[label] += weight;
     }
     count_ = count;

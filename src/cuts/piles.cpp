@@ -24,9 +24,10 @@ Labels cut_by_piles(const Positions& positions, int k, std::uint64_t seed) {
   const VectorF& counts = *positions.counts;
   const double step = std::max(1.0, counts.cast<double>().sum() / kDrawnRows);
   std::vector<Index> rows;
-  double owed = 0;
+  double drawn = 0;
   for (Index i = 0; i < counts.size(); ++i) {
-    for (owed += counts[i]; owed >= step; owed -= step) rows.push_back(i);
+    drawn += counts[i] / step;
+    rows.resize(static_cast<std::size_t>(drawn), i);
   }
   const bool by_angle = positions.metric == Metric::angular;
   const KMeans found = kmeans(Points(positions.points).copy<float>(rows),

@@ -13,6 +13,6 @@ struct Pixels {
 
 /// Averages each pixel with those around it that are like it, which evens out a field and stops at
 /// its edge. A pixel that is all NaN has no data.
-[[nodiscard]] Pixels pixels_in_context(const Points& pixels, ImageShape grid);
+[[nodiscard]] Pixels pixels_in_context(const Points& given, ImageShape grid);
 
 }  // namespace lnrsi

@@ -131,7 +131,7 @@ Vector robust_scores(const RpcaModel& model, const Points& points, const Executi
       parts << coordinates.row(i).transpose().cwiseProduct(per_size),
           residuals.transpose() / (own.has_noise ? 1 : kExactResidual);
       scores[first + i] =
-          -parts.stableNorm() / std::sqrt(std::max<Index>(1, rows.cols() - missing.count()));
+          -parts.blueNorm() / std::sqrt(std::max<Index>(1, rows.cols() - missing.count()));
     }
   });
   return scores;

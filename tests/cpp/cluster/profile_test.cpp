@@ -39,6 +39,7 @@ void expect_direct(const Points& points, const Labels& labels, const Labels& gro
   const auto weakness = [](const Trait& trait) { return -std::abs(trait.effect); };
   for (const int group : groups) {
     std::vector<Trait> all;
+    all.reserve(points.cols());
     for (Index j = 0; j < points.cols(); ++j) all.push_back(direct_trait(points, labels, group, j));
     std::erase_if(all, [](const Trait& trait) { return std::isnan(trait.effect); });
     std::ranges::sort(all, std::greater(), &Trait::effect);
