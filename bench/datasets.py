@@ -11,8 +11,6 @@ from scipy.io import loadmat
 
 Labelled = tuple[np.ndarray, np.ndarray]
 
-FASHION = Path("/usr/share/datasets/fashion-mnist")
-
 
 def folder(name: str) -> Path:
     if "LNRSI_DATA" not in os.environ:
@@ -44,10 +42,6 @@ def idx_images(where: Path) -> Labelled:
 
 def mnist() -> Labelled:
     return idx_images(folder("mnist"))
-
-
-def fashion() -> Labelled:
-    return idx_images(FASHION)
 
 
 def usps(*parts: str) -> Labelled:
