@@ -36,7 +36,7 @@ void finish_plan(const FittedPlan& plan, Neighbourhoods near, const ClusterOptio
   std::optional<Stage> stage(std::in_place, "cut", result.summary);
   near.merge_near_copies(plan.resolution, options.seed);
   const Nodes input = std::exchange(near.nodes, Nodes::one_each(near.size()));
-  const auto view =
+  auto view =
       std::make_shared<View>(View{plan.coding.map.space, std::move(near), plan.coding.searched});
   Trial trial([&](const Candidate&) { return view; }, input.count(), options.parameters,
               options.seed);
